@@ -1,0 +1,33 @@
+# Compilers, linters and libraries. ./dev makes a new environment whenever this file changes.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx=15.3.0
+  - sysroot_linux-64=2.28
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - ccache=4.14
+  - mold=2.40.4
+  - pkg-config=0.29.2
+  - clang-tools=22.1.0
+  - clang-22=22.1.5  # clang-tidy needs its built-in headers
+  - libarrow=25.0.0
+  - libparquet=25.0.0
+  - libarrow-compute=25.0.0
+  - libduckdb=1.5.1
+  - libadbc-driver-manager=1.10.0
+  - libcurl=8.23.0
+  - nlohmann_json=3.12.0
+  - yaml-cpp=0.8.0
+  - libsqlite=3.54.1
+  - libpq=18.6
+  - cli11=2.7.2
+  - libsodium=1.0.22
+  - openssl=3.6.5
+  - zlib=1.3.2
+  - gtest=1.17.0
+  - rapidcheck=2023.4.13
+  - aws-sdk-cpp=1.11.833
+  - libutf8proc=2.11.3
+  - libiconv=1.18
