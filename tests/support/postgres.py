@@ -1,0 +1,73 @@
+"""A real PostgreSQL server that lasts for one `with` block."""
+
+import contextlib
+import os
+import pwd
+import signal
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.support.servers import HOST, bare_environment, free_ports, program, serving
+
+SUPERUSER = "weir"
+
+
+@dataclass(frozen=True)
+class Postgres:
+    port: int
+
+    @property
+    def url(self):
+        """The superuser's URL, which needs no password."""
+        return f"postgresql://{SUPERUSER}@{HOST}:{self.port}/postgres"
+
+
+def _hand_over(folder):
+    """Returns the subprocess arguments that run as the folder's owner, which is never root."""
+    if os.geteuid() != 0:
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+
+@contextlib.contextmanager
+def running_postgres():
+    with tempfile.TemporaryDirectory(prefix="weir-postgres-") as name:
+        folder = Path(name)
+        owner = _hand_over(folder)
+        server = Postgres(*free_ports(1))
+
+        def run(tool, *args):
+            return subprocess.run(
+                [program(tool), *args],
+                cwd=folder,
+                env=bare_environment(folder),
+                capture_output=True,
+                text=True,
+                **owner,
+            )
+
+        def ready():
+            return run("pg_isready", "--dbname", server.url).returncode == 0
+
+        options = ["--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
+        created = run("initdb", "--pgdata=data", f"--username={SUPERUSER}", *options)
+        if created.returncode != 0:
+            raise RuntimeError(f"initdb failed:\n{created.stderr}")
+
+        settings = {
+            "listen_addresses": HOST,
+            "port": server.port,
+            "unix_socket_directories": "",
+            "fsync": "off",
+            "synchronous_commit": "off",
+            "full_page_writes": "off",
+        }
+        command = [program("postgres"), "-D", "data"]
+        command += [f"--{key}={value}" for key, value in settings.items()]
+        # SIGQUIT is the immediate shutdown, which still ends the backends and frees shared memory.
+        with serving(command, folder, ready, stop=signal.SIGQUIT, **owner):
+            yield server
