@@ -21,7 +21,16 @@ class Postgres:
     @property
     def url(self):
         """The superuser's URL, which needs no password."""
-        return f"postgresql://{SUPERUSER}@{HOST}:{self.port}/postgres"
+        return self._url_of("postgres")
+
+    def create_database(self, name):
+        """Returns the URL of a new, empty database."""
+        command = [program("createdb"), f"--maintenance-db={self.url}", name]
+        subprocess.run(command, env={}, check=True)
+        return self._url_of(name)
+
+    def _url_of(self, database):
+        return f"postgresql://{SUPERUSER}@{HOST}:{self.port}/{database}"
 
 
 def _hand_over(folder):
