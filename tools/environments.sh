@@ -26,6 +26,7 @@ locked() {
 
 download_micromamba() {
   local target=$1 asset published
+  [ ! -x "$target" ] || return 0
   case "$(uname -sm)" in
     "Linux x86_64") asset=micromamba-linux-64 ;;
     "Linux aarch64") asset=micromamba-linux-aarch64 ;;
@@ -49,8 +50,8 @@ download_micromamba() {
 # Prints the package manager's path.
 package_manager() {
   command -v micromamba || command -v mamba || command -v conda || {
-    [ -x "$cache/bin/micromamba" ] || download_micromamba "$cache/bin/micromamba"
-    echo "$cache/bin/micromamba"
+    locked "$cache/micromamba.lock" download_micromamba "$cache/bin/micromamba" &&
+      echo "$cache/bin/micromamba"
   }
 }
 
@@ -61,7 +62,7 @@ create_environment() {
   say "installing the packages of environments/${file##*/} into $prefix (once)"
   rm -rf "$prefix"
   if ! MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-    "$manager" env create --prefix "$prefix" --file "$file" >"$log" 2>&1; then
+    "$manager" env create --prefix "$prefix" --file "$file" </dev/null >"$log" 2>&1; then
     tail -n 30 "$log" >&2
     die "could not install the packages. The whole log is in $log."
   fi
