@@ -1,0 +1,1 @@
+"""Measures Weir beside its peers. Run it with ./dev bench."""
