@@ -1,0 +1,29 @@
+"""The REST endpoints: one module for each family, each with its own `routes`."""
+
+from . import (
+    auth,
+    catalog,
+    external_lineage,
+    external_metadata,
+    files,
+    history,
+    permissions,
+    results,
+    statements,
+    tags,
+    warehouses,
+)
+
+ROUTES = [
+    *statements.routes,
+    *results.routes,
+    *catalog.routes,
+    *files.routes,
+    *permissions.routes,
+    *tags.routes,
+    *external_metadata.routes,
+    *external_lineage.routes,
+    *history.routes,
+    *warehouses.routes,
+    *auth.routes,
+]

@@ -1,0 +1,95 @@
+"""OAuth discovery, the two token endpoints, and who the caller is."""
+
+import base64
+import secrets
+
+from ..state import WORKSPACE_ID, State
+from ..web.messages import Request, Response, json_response
+from ..web.router import Routes
+
+DATABRICKS_RESOURCE = "2ff814a6-3304-4ab8-85cb-cd0e6f879c1d"
+MANAGEMENT_RESOURCE = "https://management.core.windows.net/"
+
+routes = Routes()
+
+
+@routes.on("GET", "/.well-known/databricks-config", public=True)
+def host_metadata(state: State, request: Request):
+    return {"oidc_endpoint": f"{request.origin}/oidc", "workspace_id": str(WORKSPACE_ID)}
+
+
+@routes.on("GET", "/oidc/.well-known/oauth-authorization-server", public=True)
+def discovery(state: State, request: Request):
+    return {
+        "issuer": f"{request.origin}/oidc",
+        "authorization_endpoint": f"{request.origin}/oidc/v1/authorize",
+        "token_endpoint": f"{request.origin}/oidc/v1/token",
+    }
+
+
+@routes.on("POST", "/oidc/v1/token", public=True)
+def workspace_token(state: State, request: Request):
+    form = request.form()
+    if form.get("grant_type") != "client_credentials":
+        return _refuse(400, "unsupported_grant_type", "Only client_credentials is supported.")
+    client = state.identities.find_client(*_client_credentials(request))
+    if not client or client.tenant_id:
+        return _refuse(401, "invalid_client", "Client authentication failed")
+    if "all-apis" not in form.get("scope", "").split():
+        return _refuse(400, "invalid_scope", "The scope must include all-apis.")
+    seconds = state.settings.token_seconds
+    token = state.identities.issue_token(client, seconds)
+    return {"access_token": token, "token_type": "Bearer", "expires_in": seconds}
+
+
+@routes.on("POST", "/{tenant}/oauth2/token", public=True)
+def entra_token(state: State, request: Request, tenant: str):
+    form = request.form()
+    if form.get("grant_type") != "client_credentials":
+        return _refuse(400, "unsupported_grant_type", "AADSTS70003: Unsupported grant type.")
+    client = state.identities.find_client(*_client_credentials(request))
+    if not client:
+        return _refuse(401, "invalid_client", "AADSTS7000215: Invalid client secret provided.")
+    if client.tenant_id != tenant:
+        message = f"AADSTS700016: The application was not found in the directory '{tenant}'."
+        return _refuse(400, "unauthorized_client", message)
+    seconds, resource = state.settings.token_seconds, form.get("resource")
+    if resource == DATABRICKS_RESOURCE:
+        token = state.identities.issue_token(client, seconds)
+    elif resource == MANAGEMENT_RESOURCE:
+        token = secrets.token_urlsafe(32)  # For another audience, so the workspace refuses it.
+    else:
+        return _refuse(400, "invalid_resource", "AADSTS500011: The resource was not found.")
+    # Entra sends its numbers as strings.
+    return {"access_token": token, "token_type": "Bearer", "expires_in": str(seconds)}
+
+
+@routes.on("GET", "/api/2.0/preview/scim/v2/Me")
+def me(state: State, request: Request):
+    caller = request.caller
+    response = json_response(
+        {
+            "id": str(caller.id),
+            "userName": caller.name,
+            "displayName": caller.display_name,
+            "active": True,
+            "groups": [{"display": group} for group in sorted(caller.groups)],
+        }
+    )
+    response.headers["X-Databricks-Org-Id"] = str(WORKSPACE_ID)
+    return response
+
+
+def _client_credentials(request: Request) -> tuple[str, str]:
+    scheme, _, encoded = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "basic":
+        return request.form().get("client_id", ""), request.form().get("client_secret", "")
+    try:
+        client_id, _, secret = base64.b64decode(encoded, validate=True).decode().partition(":")
+    except ValueError:
+        return "", ""
+    return client_id, secret
+
+
+def _refuse(status: int, error: str, description: str) -> Response:
+    return json_response({"error": error, "error_description": description}, status)

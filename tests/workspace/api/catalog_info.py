@@ -1,0 +1,65 @@
+"""Unity Catalog's objects as JSON."""
+
+import json
+
+from ..catalog.objects import Catalog, Schema, Securable, Table, Volume
+from ..catalog.privileges import sees
+from ..catalog.types import Column
+from ..state import State
+from ..web.messages import Request
+
+
+def object_info(state: State, request: Request, each: Securable, listed: bool = False) -> dict:
+    info = {
+        "name": each.name,
+        "full_name": each.full_name,
+        "securable_type": each.kind.upper(),
+        "comment": each.comment,
+        "properties": None if request.flag("omit_properties") else each.properties or None,
+        "metastore_id": state.metastore.root.id,
+        "browse_only": not sees(request.caller, each),
+        "created_at": each.created_at,
+        "updated_at": each.updated_at,
+    }
+    if not request.flag("omit_username"):
+        info |= {"owner": each.owner, "created_by": each.created_by, "updated_by": each.updated_by}
+    info |= {f"{above.kind.lower()}_name": above.name for above in list(each.chain())[1:]}
+    match each:
+        case Catalog():
+            info |= {"catalog_type": each.catalog_type, "isolation_mode": "OPEN"}
+        case Schema():
+            info |= {"schema_id": each.id, "catalog_type": each.parent.catalog_type}
+        case Volume():
+            info |= {"volume_id": each.id, "volume_type": "MANAGED"}
+        case Table():
+            info |= _table(request, each, listed)
+    return info
+
+
+def _table(request: Request, table: Table, listed: bool) -> dict:
+    info = {
+        "table_id": table.id,
+        "table_type": table.table_type,
+        "data_source_format": table.format,
+        "storage_location": table.location,
+    }
+    if not request.flag("omit_columns"):
+        info["columns"] = [_column(*numbered) for numbered in enumerate(table.columns)]
+    if (key := table.primary_key) and not listed:
+        constraint = {"name": key.name, "child_columns": key.columns}
+        info["table_constraints"] = [{"primary_key_constraint": constraint}]
+    return info
+
+
+def _column(position: int, column: Column) -> dict:
+    return {
+        "name": column.name,
+        "position": position,
+        "type_name": column.type.name,
+        "type_text": column.type.text,
+        "type_json": json.dumps(column.spark(), separators=(",", ":")),
+        "type_precision": column.type.precision or 0,
+        "type_scale": column.type.scale or 0,
+        "nullable": column.nullable,
+        "comment": column.comment,
+    }

@@ -1,0 +1,156 @@
+"""The part of the Python API that fills a workspace. It needs no privileges and logs nothing."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+
+from .catalog import delta, volumes
+from .catalog.objects import (
+    Catalog,
+    ExternalMetadata,
+    File,
+    PrimaryKey,
+    Schema,
+    Securable,
+    Table,
+    Volume,
+)
+from .catalog.privileges import applicable
+from .catalog.tags import set_tags
+from .compute.warehouse import PERMISSIONS, Warehouse
+from .identities import Identity, principal_name
+from .sql.columns import parse_columns
+from .state import State
+
+Principal = Identity | str  # A string may also name a group.
+Target = Securable | Warehouse | str
+
+
+class Arrange:
+    _state: State
+
+    def add_user(self, name: str, *, groups: Iterable[str] = (), admin: bool = False) -> Identity:
+        with self._locked() as state:
+            return state.identities.add_user(name, groups, admin)
+
+    def add_service_principal(
+        self, name: str = "loader", *, groups: Iterable[str] = (), entra: bool = False
+    ) -> Identity:
+        with self._locked() as state:
+            return state.identities.add_service_principal(name, groups, entra)
+
+    def revoke_tokens(self, identity: Identity) -> None:
+        """Its client secret stays valid."""
+        with self._locked() as state:
+            state.identities.revoke_tokens(identity)
+
+    def add_warehouse(
+        self, name: str, *, running: bool = True, start_seconds: float | None = None
+    ) -> Warehouse:
+        with self._locked() as state:
+            warehouse = Warehouse(name, state.clock, state.statements.advance, start_seconds)
+            if not running:
+                warehouse.stop()
+            state.warehouses[warehouse.id] = warehouse
+            return warehouse
+
+    def add_catalog(self, name: str, *, owner: Principal | None = None, **fields) -> Catalog:
+        return self._add(Catalog, name, owner, fields)
+
+    def add_schema(self, name: str, *, owner: Principal | None = None, **fields) -> Schema:
+        return self._add(Schema, name, owner, fields)
+
+    def add_volume(self, name: str, *, owner: Principal | None = None, **fields) -> Volume:
+        return self._add(Volume, name, owner, fields)
+
+    def add_table(
+        self,
+        name: str,
+        columns: str,
+        rows: Iterable[Sequence] = (),
+        *,
+        owner: Principal | None = None,
+        primary_key: Sequence[str] = (),
+        **fields,
+    ) -> Table:
+        """`columns` is SQL, such as "id BIGINT NOT NULL, note STRING COMMENT 'Free text'"."""
+        fields["columns"] = parse_columns(columns)
+        if primary_key:
+            fields["primary_key"] = PrimaryKey(f"{name.rpartition('.')[2]}_pk", list(primary_key))
+        with self._locked() as state:
+            table = self._add(Table, name, owner, fields)
+            if rows := list(rows):
+                with state.engine.database.transaction():
+                    state.engine.database.append(table, rows)
+            return table
+
+    def add_file(self, path: str, data: bytes) -> None:
+        with self._locked() as state:
+            volume, path = volumes.locate(state.metastore, path)
+            volumes.write_file(volume, path, File(data, state.clock.millis()))
+
+    def add_external_metadata(
+        self, name: str, *, owner: Principal | None = None, entity_type: str = "job", **fields
+    ) -> ExternalMetadata:
+        with self._locked() as state:
+            fields |= {"owner": principal_name(owner or state.admin), "entity_type": entity_type}
+            return state.lineage.add_object(ExternalMetadata(name=name, **fields))
+
+    def grant(self, principal: Principal, privileges: str, on: Target) -> None:
+        """`privileges` is a list with commas. `on` is an object, or the full name of one."""
+        with self._locked():
+            held, named = self._privileges(principal, privileges, on)
+            held |= named
+
+    def revoke(self, principal: Principal, privileges: str, on: Target) -> None:
+        with self._locked():
+            held, named = self._privileges(principal, privileges, on)
+            held -= named
+
+    def set_owner(self, of: Securable | str, owner: Principal) -> None:
+        with self._locked():
+            self._resolve(of).owner = principal_name(owner)
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[State]:
+        with self._state.lock:
+            self._state.statements.advance()
+            yield self._state
+
+    def _add(self, kind: type, name: str, owner: Principal | None, fields: dict):
+        """A missing catalog or schema above it is made too, and belongs to the admin."""
+        with self._locked() as state:
+            *above, last = name.split(".")
+            levels = {Catalog: [], Schema: [Catalog]}.get(kind, [Catalog, Schema])
+            parent = None
+            for level, part in zip(levels, above, strict=True):
+                found = state.metastore.children(parent, level).get(part.lower())
+                parent = found or state.metastore.add(
+                    level(name=part, parent=parent, owner=state.admin.name)
+                )
+            tags = fields.pop("tags", {})
+            new = kind(
+                name=last, parent=parent, owner=principal_name(owner or state.admin), **fields
+            )
+            new.properties = dict(new.properties)
+            set_tags(new, None, tags)
+            if kind is Table:
+                delta.prepare_new(new)
+            return state.metastore.add(new)
+
+    def _resolve(self, target: Target) -> Securable | Warehouse:
+        if not isinstance(target, str):
+            return target
+        metastore, parts = self._state.metastore, target.lower().split(".")
+        kind = {1: Catalog, 2: Schema}.get(len(parts), Table)
+        if kind is Table and parts[-1] in metastore.find(Schema, parts[:-1]).volumes:
+            kind = Volume
+        return metastore.find(kind, parts)
+
+    def _privileges(self, principal: Principal, privileges: str, on: Target) -> tuple[set, set]:
+        target = self._resolve(on)
+        named = {privilege.strip() for privilege in privileges.split(",")}
+        if isinstance(target, Securable):
+            named = {applicable(privilege, target) for privilege in named}
+        elif not named <= PERMISSIONS:
+            raise ValueError(f"a warehouse's permissions are {sorted(PERMISSIONS)}")
+        return target.grants.setdefault(principal_name(principal), set()), named

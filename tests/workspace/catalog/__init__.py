@@ -1,0 +1,1 @@
+"""What Unity Catalog holds, and the rules that SQL and REST share."""

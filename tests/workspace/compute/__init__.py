@@ -1,0 +1,1 @@
+"""Warehouses and the life of a statement."""

@@ -1,0 +1,1 @@
+"""Databricks SQL: strict rules for commands, sqlglot and DuckDB for queries."""
