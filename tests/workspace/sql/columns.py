@@ -8,6 +8,8 @@ from .lexer import Kind, tokenize
 
 
 def parse_type(cursor: Cursor) -> DataType:
+    if cursor.at("NOT"):
+        raise cursor.error()
     word = cursor.take(Kind.WORD).upper()
     if word in types.BY_KEYWORD:
         return types.BY_KEYWORD[word]

@@ -58,6 +58,10 @@ class _Merge:
         staged, self._source_columns = database.stage(generate(query))
         self._source_alias = quote(using.alias_or_name or staged)
         self._target_alias = quote(tree.this.alias)
+        for when in tree.args["whens"].expressions:
+            if _case(when) != _MATCHED:
+                source_only = _case(when) == _NOT_MATCHED
+                _qualify(when, (using.alias_or_name or staged) if source_only else tree.this.alias)
         self.source = f"{staged} AS {self._source_alias}"
         self.target = generate(tree.this)
         self.on = generate(tree.args["on"])
@@ -66,10 +70,11 @@ class _Merge:
         conditions = [_condition(when) for when in matched]
         if not matched or (conditions == ["TRUE"] and _action(matched[0]) == "DELETE"):
             return
-        numbered = f"(SELECT *, row_number() OVER () AS __row FROM {self.target})"
+        row = quote(f"row of {self._table.id}")  # No column can be expected to have this name.
+        numbered = f"(SELECT *, row_number() OVER () AS {row} FROM {self.target})"
         if self._database.execute(
             f"SELECT 1 FROM {numbered} AS {self._target_alias} JOIN {self.source} ON {self.on} "
-            f"WHERE {' OR '.join(conditions)} GROUP BY __row HAVING count(*) > 1 LIMIT 1"
+            f"WHERE {' OR '.join(conditions)} GROUP BY {row} HAVING count(*) > 1 LIMIT 1"
         ):
             raise SqlError(
                 "DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE",
@@ -113,6 +118,13 @@ class _Merge:
             message = f"Cannot resolve {column.name} in the source, which * requires."
             raise SqlError("DELTA_MERGE_UNRESOLVED_EXPRESSION", message, "42601")
         return f"{self._source_alias}.{quote(column.name)}"
+
+
+def _qualify(when: exp.When, alias: str) -> None:
+    """A clause for unmatched rows sees one side only, so a bare name is not ambiguous there."""
+    for column in when.find_all(exp.Column):
+        if not column.table and column.find_ancestor(exp.Select, exp.When) is when:
+            column.set("table", exp.to_identifier(alias))
 
 
 def _case(when: exp.When) -> str:

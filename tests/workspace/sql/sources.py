@@ -12,9 +12,10 @@ _READ_OPTIONS = {"format", "mergeschema", "schemaevolutionmode"}
 _GENERATORS = (exp.GenerateSeries, exp.Explode, exp.Unnest)
 
 
-def name_parts(table: exp.Table) -> list[str]:
-    if not all(isinstance(part, exp.Identifier) for part in table.parts):
-        raise syntax_error(table.sql("databricks"))
+def name_parts(table: exp.Expression) -> list[str]:
+    parts = table.parts if isinstance(table, exp.Table) else []
+    if not parts or not all(isinstance(part, exp.Identifier) for part in parts):
+        raise syntax_error(table.sql("databricks") if table else None)
     return [part.name for part in table.parts]
 
 
@@ -50,10 +51,13 @@ def read_for(node: exp.Table, found: files.Files, merge_schema: bool) -> pa.Tabl
     wanted = bool(query) and any(
         name.name.lower() == "_metadata" for name in query.find_all(exp.Identifier)
     )
-    for projection in query.expressions if wanted else ():
+    table = files.read(found, merge_schema, with_metadata=False)
+    if not wanted or "_metadata" in table.column_names:  # A real column of that name wins.
+        return table
+    for projection in query.expressions:
         if projection.is_star:
             projection.find(exp.Star).append("except_", exp.column("_metadata"))
-    return files.read(found, merge_schema, with_metadata=wanted)
+    return files.read(found, merge_schema, with_metadata=True)
 
 
 def _is_cte(node: exp.Table) -> bool:

@@ -24,6 +24,11 @@ _NEVER_AFTER = {
     "SET": {_END, "WHEN", "WHERE"},
     "AS": {",", _END},
 }
+_OPENINGS = {
+    exp.Insert: {("INSERT", "INTO"), ("INSERT", "OVERWRITE")},
+    exp.Merge: {("MERGE", "INTO")},
+    exp.Delete: {("DELETE", "FROM")},
+}
 
 
 class _Parser(Databricks.Parser):
@@ -59,6 +64,9 @@ def parse(tokens: list[Token]) -> exp.Expression:
         raise syntax_error(first.get("highlight"), first.get("description", "")) from None
     if tree is None or tree.find(exp.Command):
         raise syntax_error(tokens[0].value)
+    _refuse_omitted_keywords(tree, [token.keyword for token in tokens])
+    if not isinstance(tree, exp.Copy):
+        _refuse_strings_as_names(tree, sql)
     return tree
 
 
@@ -78,6 +86,22 @@ def check_casts(tokens: list[Token]) -> None:
             parse_type(cursor)
             if token.keyword == "AS":
                 cursor.expect(")")
+
+
+def _refuse_omitted_keywords(tree: exp.Expression, words: list[str | None]) -> None:
+    openings = _OPENINGS.get(type(tree))
+    if openings and openings.isdisjoint(itertools.pairwise(words)):
+        raise syntax_error(tree.key.upper(), f"missing {min(openings)[1]}")
+    whens = len(list(tree.find_all(exp.When)))
+    if whens > min(words.count("MATCHED"), words.count("THEN")):
+        raise syntax_error("WHEN", "missing MATCHED or THEN")
+
+
+def _refuse_strings_as_names(tree: exp.Expression, sql: str) -> None:
+    for name in tree.find_all(exp.Identifier):
+        names_something = isinstance(name.parent, exp.Table | exp.Alias | exp.TableAlias)
+        if names_something and sql.startswith("'", name.meta.get("start", len(sql))):
+            raise syntax_error(name.name)
 
 
 def _refuse_dangling(tokens: list[Token]) -> None:

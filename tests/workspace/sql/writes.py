@@ -17,7 +17,7 @@ _INSERT_PARTS = {"this", "expression", "overwrite", "by_name", "with_"}
 
 
 def insert(session: Session, tree: exp.Insert) -> Result:
-    if tree.args.get("where") or tree.this.args.get("partition"):
+    if tree.args.get("where") or tree.find(exp.Partition):
         raise not_simulated("INSERT with PARTITION or REPLACE WHERE")
     refuse_other_parts(tree, _INSERT_PARTS)
     listed = isinstance(tree.this, exp.Schema)
@@ -70,8 +70,6 @@ def truncate(session: Session, cursor: Cursor) -> None:
 
 
 def claim_target(session: Session, node: exp.Expression) -> Table:
-    if not isinstance(node, exp.Table):
-        raise syntax_error(node.sql("databricks") if node else None)
     table = session.writable(name_parts(node))
     point(node, session.database.name_of(table))
     return table
