@@ -31,3 +31,4 @@ dependencies:
   - aws-sdk-cpp=1.11.833
   - libutf8proc=2.11.3
   - libiconv=1.18
+  - xxhash=0.8.3

@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.28)
+project(Weir VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+option(WEIR_BUILD_TESTS "Build the unit tests" ON)
+option(WEIR_SANITIZE "Build with ASan and UBSan" OFF)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Libraries.cmake)
+
+add_subdirectory(src)

@@ -1,0 +1,191 @@
+#include "access/secret_fields.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/wording.h"
+#include "net/url.h"
+
+namespace weir::access {
+namespace {
+
+struct KnownField {
+  std::string name;
+  std::string aliases;  // Separated by spaces.
+  std::string sign_in;  // The kind of credentials that it belongs to.
+};
+
+const std::vector<KnownField>& known_fields() {
+  static const std::vector<KnownField> fields = {
+      {"host", "server hostname workspaceUrl DATABRICKS_HOST"},
+      {"workspaceId", "DATABRICKS_WORKSPACE_ID"},
+      {"warehouse", "warehouseId httpPath DATABRICKS_WAREHOUSE DATABRICKS_WAREHOUSE_ID"},
+      {"token", "pat personalAccessToken accessToken DATABRICKS_TOKEN", "token"},
+      {"clientId", "DATABRICKS_CLIENT_ID", "oauth"},
+      {"clientSecret", "DATABRICKS_CLIENT_SECRET", "oauth"},
+      {"azureClientId", "ARM_CLIENT_ID", "entra"},
+      {"azureClientSecret", "ARM_CLIENT_SECRET", "entra"},
+      {"azureTenantId", "tenantId ARM_TENANT_ID", "entra"},
+      {"azureAuthority", "azureLoginUrl AZURE_AUTHORITY_HOST"},
+      {"tokenEndpoint", "tokenUrl oauth2ServerUri"},
+      {"scope", ""},
+      {"icebergRestPath", ""},
+      {"icebergRestPrefix", ""},
+      {"icebergRestWarehouse", ""},
+      {"accessKey", "accessKeyId AWS_ACCESS_KEY AWS_ACCESS_KEY_ID"},
+      {"secretKey", "secretAccessKey AWS_SECRET_KEY AWS_SECRET_ACCESS_KEY"},
+      {"sessionToken", "AWS_SESSION_TOKEN"},
+      {"region", "AWS_REGION"},
+      {"endpoint", "endpointUrl AWS_ENDPOINT_URL"},
+  };
+  return fields;
+}
+
+std::string folded(std::string_view name) {
+  std::string result = ascii_lower(name);
+  std::erase_if(result, [](char c) { return c == '_' || c == '-'; });
+  return result;
+}
+
+const KnownField* known_field(std::string_view name) {
+  for (const KnownField& field : known_fields()) {
+    for (const std::string& alias : split(field.name + " " + field.aliases, ' ')) {
+      if (!alias.empty() && folded(alias) == folded(name)) return &field;
+    }
+  }
+  return nullptr;
+}
+
+std::string usual_name(const std::string& name) {
+  const KnownField* field = known_field(name);
+  return field != nullptr ? field->name : name;
+}
+
+std::string sign_in_kind(const std::string& name) {
+  const KnownField* field = known_field(name);
+  return field != nullptr ? field->sign_in : "";
+}
+
+TextMap by_usual_names(const TextMap& fields) {
+  TextMap result;
+  for (const auto& [name, value] : fields) result[usual_name(name)] = trim(value);
+  return result;
+}
+
+Status require(const std::string& secret, TextMap& fields,
+               std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (!fields[name].empty()) continue;
+    return fail(ErrorKind::invalid, fmt("secret {} has no {}", in_quotes(secret), name),
+                fmt("Add it with `weir secret set {} {}=…`.", secret, name));
+  }
+  return {};
+}
+
+std::string entra_authority(const net::Url& workspace) {
+  if (workspace.host.ends_with(".databricks.azure.us")) return "https://login.microsoftonline.us";
+  if (workspace.host.ends_with(".databricks.azure.cn")) return "https://login.chinacloudapi.cn";
+  return "https://login.microsoftonline.com";
+}
+
+Result<std::optional<OAuthClient>> oauth_client(const std::string& secret, TextMap& fields,
+                                                const net::Url& workspace) {
+  const auto or_else = [&](const char* name, const std::string& fallback) {
+    return fields[name].empty() ? fallback : fields[name];
+  };
+  if (!fields["azureClientId"].empty() || !fields["azureClientSecret"].empty()) {
+    WEIR_TRY(require(secret, fields, {"azureClientId", "azureClientSecret", "azureTenantId"}));
+    const std::string authority = or_else("azureAuthority", entra_authority(workspace));
+    const std::string url = fmt("{}/{}/oauth2/token", without_trailing(authority, '/'),
+                                percent_encode(fields["azureTenantId"]));
+    return OAuthClient{.token_url = or_else("tokenEndpoint", url),
+                       .id = fields["azureClientId"],
+                       .secret = fields["azureClientSecret"],
+                       .resource = "2ff814a6-3304-4ab8-85cb-cd0e6f879c1d"};  // Azure Databricks.
+  }
+  if (fields["clientId"].empty() && fields["clientSecret"].empty()) return std::nullopt;
+  WEIR_TRY(require(secret, fields, {"clientId", "clientSecret"}));
+  return OAuthClient{.token_url = or_else("tokenEndpoint", workspace.origin() + "/oidc/v1/token"),
+                     .id = fields["clientId"],
+                     .secret = fields["clientSecret"],
+                     .scope = or_else("scope", "all-apis")};
+}
+
+}  // namespace
+
+TextMap merge_fields(TextMap saved, const TextMap& changes) {
+  for (const auto& [name, value] : changes) {
+    const std::string kind = value.empty() ? "" : sign_in_kind(name);
+    std::erase_if(saved, [&](const auto& field) {
+      const std::string other = sign_in_kind(field.first);
+      // A session token is good only with the keys that it came with.
+      const bool stale =
+          usual_name(name) == "accessKey" && usual_name(field.first) == "sessionToken";
+      return usual_name(field.first) == usual_name(name) || stale ||
+             (!kind.empty() && !other.empty() && other != kind);
+    });
+  }
+  for (const auto& [name, value] : changes) {
+    // An empty catalog path or prefix means "none", which differs from the default.
+    if (!value.empty() || usual_name(name).starts_with("icebergRestP")) saved[name] = value;
+  }
+  return saved;
+}
+
+std::vector<std::string> advise_on_fields(const TextMap& fields) {
+  std::vector<std::string> advice;
+  std::vector<std::string> names;
+  for (const KnownField& field : known_fields()) names.push_back(field.name);
+  const bool has_credentials = std::ranges::any_of(fields, [](const auto& field) {
+    return !sign_in_kind(field.first).empty() || usual_name(field.first) == "secretKey";
+  });
+  for (const auto& [name, value] : by_usual_names(fields)) {
+    if (name == "host" || name == "endpoint" || name == "tokenEndpoint") {
+      const auto url = net::parse_url(value);
+      if (!url) advice.push_back(url.error().within(name).describe());
+      if (url && url->is_exposed() && has_credentials) {
+        advice.push_back(
+            fmt("{} uses http://, so credentials would travel unencrypted to {}. Use "
+                "https:// where the server has it.",
+                name, url->host));
+      }
+    } else if (const std::string close = did_you_mean(name, names);
+               known_field(name) == nullptr && !close.empty()) {
+      advice.push_back(fmt("Weir has no use for the field {}. {}", in_quotes(name), close));
+    }
+  }
+  return advice;
+}
+
+Result<S3Access> s3_access(const std::string& secret, const TextMap& fields) {
+  TextMap known = by_usual_names(fields);
+  WEIR_TRY(require(secret, known, {"accessKey", "secretKey"}));
+  return S3Access{
+      .credentials = S3Credentials{known["accessKey"], known["secretKey"], known["sessionToken"]},
+      .region = known["region"],
+      .endpoint = known["endpoint"]};
+}
+
+Result<WorkspaceAccess> workspace_access(const std::string& secret, const TextMap& fields) {
+  TextMap known = by_usual_names(fields);
+  WEIR_TRY(require(secret, known, {"host"}));
+  net::Url url = WEIR_TRY(
+      within(fmt("the host of secret {}", in_quotes(secret)), net::parse_url(known["host"])));
+  WorkspaceAccess access{.base_url = url.origin(),
+                         .workspace_id = known["workspaceId"],
+                         .token = known["token"],
+                         .oauth = WEIR_TRY(oauth_client(secret, known, url)),
+                         .warehouse = known["warehouse"],
+                         .iceberg_warehouse = known["icebergRestWarehouse"]};
+  // A URL pasted from the browser names the workspace in its query.
+  for (const char* key : {"w", "o", "workspace_id"}) {
+    if (access.workspace_id.empty()) access.workspace_id = url.query[key];
+  }
+  if (known.contains("icebergRestPath")) access.iceberg_path = known["icebergRestPath"];
+  if (known.contains("icebergRestPrefix")) access.iceberg_prefix = known["icebergRestPrefix"];
+  return access;
+}
+
+bool has_host(const TextMap& fields) { return by_usual_names(fields).contains("host"); }
+
+}  // namespace weir::access

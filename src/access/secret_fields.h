@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json_reader.h"
+#include "model/credentials.h"
+
+// What a secret's fields mean. Known fields have aliases, matched ignoring case, `_` and `-`.
+namespace weir::access {
+
+/// `saved` with `changes` applied. A change replaces the same field under any alias, an empty
+/// value removes the field, and new credentials replace those of another kind.
+TextMap merge_fields(TextMap saved, const TextMap& changes);
+
+/// Advice on a secret that was just saved, such as credentials that would travel unencrypted.
+std::vector<std::string> advise_on_fields(const TextMap& fields);
+
+/// These fail where the secret lacks what they need, naming it by `secret`.
+Result<S3Access> s3_access(const std::string& secret, const TextMap& fields);
+Result<WorkspaceAccess> workspace_access(const std::string& secret, const TextMap& fields);
+
+/// Whether the secret names a host, as those of workspaces and catalogs do.
+bool has_host(const TextMap& fields);
+
+}  // namespace weir::access

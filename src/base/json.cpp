@@ -1,0 +1,46 @@
+#include "base/json.h"
+
+namespace weir {
+namespace {
+
+/// Copying and printing a document recurse, so its depth has to be bounded.
+bool is_too_deep(std::string_view text) {
+  constexpr int deepest = 1000;
+  int depth = 0;
+  bool in_string = false;
+  for (size_t i = 0; i < text.size() && depth <= deepest; ++i) {
+    const char c = text[i];
+    if (c == '"') in_string = !in_string;
+    if (in_string) {
+      i += c == '\\' ? 1 : 0;
+    } else {
+      depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+    }
+  }
+  return depth > deepest;
+}
+
+}  // namespace
+
+Result<Json> parse_json(std::string_view text) {
+  if (is_too_deep(text)) return fail(ErrorKind::invalid, "the JSON is nested too deeply");
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    // Drops the library's error code, and its echo of the input, which could be a secret.
+    std::string_view reason = error.what();
+    reason.remove_prefix(reason.find("] ") + 2);
+    reason = reason.substr(0, reason.find("; last read"));
+    return fail(ErrorKind::invalid, "invalid JSON: " + std::string(reason));
+  }
+}
+
+std::string to_text(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string to_pretty_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace weir

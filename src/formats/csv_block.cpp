@@ -1,0 +1,113 @@
+#include "formats/csv_block.h"
+
+#include <arrow/buffer.h>
+#include <arrow/csv/parser.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace weir::formats {
+namespace {
+
+namespace csv = arrow::csv;
+
+csv::ParseOptions parse_options(Dialect dialect) {
+  csv::ParseOptions options;
+  options.delimiter = dialect.delimiter;
+  options.quoting = dialect.quotes;
+  options.newlines_in_values = true;
+  return options;
+}
+
+/// Whether a record that is not a full row holds nothing that could be lost.
+bool is_filler(std::string_view record, Dialect dialect) {
+  return std::ranges::all_of(record, [&](char c) {
+    return c == dialect.delimiter || c == ' ' || c == '\t' || c == '\x1A';  // Old DOS's end mark.
+  });
+}
+
+}  // namespace
+
+CsvBlock::CsvBlock(Dialect dialect, int fields) : dialect_(dialect), fields_(fields) {}
+CsvBlock::~CsvBlock() = default;
+
+std::optional<RaggedRecord> CsvBlock::parse(std::string_view text, int64_t offset) {
+  text_ = text;
+  offset_ = offset;
+  std::optional<RaggedRecord> ragged;
+  csv::ParseOptions options = parse_options(dialect_);
+  options.ignore_empty_lines = fields_ > 1;
+  options.invalid_row_handler = [&](const csv::InvalidRow& row) {
+    if (is_filler(row.text, dialect_)) return csv::InvalidRowResult::Skip;
+    ragged = RaggedRecord{row.text, row.actual_columns};
+    return csv::InvalidRowResult::Error;
+  };
+  parser_ = std::make_unique<csv::BlockParser>(options, fields_, -1, INT32_MAX);
+  uint32_t parsed = 0;
+  if (!parser_->ParseFinal(text, &parsed).ok() || parsed != text.size()) {
+    return ragged.value_or(RaggedRecord{.text = text.substr(parsed)});
+  }
+  find_bare_rows();
+  rows_ = static_cast<size_t>(parser_->num_rows()) - bare_rows_.size();
+  return std::nullopt;
+}
+
+void CsvBlock::gather(int field) {
+  cells_.resize(static_cast<size_t>(parser_->num_rows()));
+  Cell* next = cells_.data();
+  std::ignore = parser_->VisitColumn(field, [&](const uint8_t* data, uint32_t size, bool quoted) {
+    *next++ = {reinterpret_cast<const char*>(data), size, quoted};
+    return arrow::Status::OK();
+  });
+}
+
+void CsvBlock::find_bare_rows() {
+  bare_rows_.clear();
+  if (fields_ == 1) return;
+  const auto is_bare = [&](size_t row) { return cells_[row].size == 0 && !cells_[row].quoted; };
+  gather(0);
+  for (size_t row = 0; row < cells_.size(); ++row) {
+    if (is_bare(row)) bare_rows_.push_back(row);
+  }
+  for (int field = 1; field < fields_ && !bare_rows_.empty(); ++field) {
+    gather(field);
+    std::erase_if(bare_rows_, std::not_fn(is_bare));
+  }
+}
+
+std::span<const Cell> CsvBlock::column(int field) {
+  gather(field);
+  if (bare_rows_.empty()) return cells_;
+  size_t kept = 0;
+  for (size_t row = 0; row < cells_.size(); ++row) {
+    if (!std::ranges::binary_search(bare_rows_, row)) cells_[kept++] = cells_[row];
+  }
+  return std::span(cells_).first(kept);
+}
+
+int64_t CsvBlock::offset_of(size_t row) const {
+  for (const size_t bare : bare_rows_) row += bare <= row ? 1 : 0;
+  std::string_view rest = text_;
+  while (!rest.empty()) {
+    const std::string_view record = take_record(rest, dialect_);
+    const bool skipped = fields_ > 1 && is_filler(record, dialect_) &&
+                         std::ranges::count(record, dialect_.delimiter) != fields_ - 1;
+    if (!skipped && row-- == 0) return offset_ + (record.begin() - text_.begin());
+  }
+  return offset_;
+}
+
+std::vector<std::string> split_record(std::string_view record, Dialect dialect) {
+  std::vector<std::string> fields;
+  csv::BlockParser parser(parse_options(dialect), -1, -1, 1);
+  uint32_t parsed = 0;
+  if (!parser.ParseFinal(record, &parsed).ok() || parser.num_rows() == 0) return fields;
+  std::ignore = parser.VisitLastRow([&](const uint8_t* data, uint32_t size, bool) {
+    fields.emplace_back(reinterpret_cast<const char*>(data), size);
+    return arrow::Status::OK();
+  });
+  return fields;
+}
+
+}  // namespace weir::formats

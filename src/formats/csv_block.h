@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/cell.h"
+#include "formats/csv_records.h"
+
+namespace arrow::csv {
+class BlockParser;
+}
+
+namespace weir::formats {
+
+/// A record with another number of fields than the header has.
+struct RaggedRecord {
+  std::string_view text;
+  int fields = 0;
+};
+
+/// A run of whole records, split into cells by Arrow's parser. Reused from block to block.
+///
+/// Blank lines and rows of bare delimiters are no rows. In a file of one column, though, a blank
+/// line is the only way to write a null, so it counts.
+class CsvBlock {
+ public:
+  CsvBlock(Dialect dialect, int fields);
+  ~CsvBlock();
+
+  /// `text` starts at `offset` in its file, and must outlive the use of this block's rows.
+  /// Stops at the first ragged record, and returns it.
+  std::optional<RaggedRecord> parse(std::string_view text, int64_t offset);
+
+  size_t rows() const { return rows_; }
+  size_t bare_rows() const { return bare_rows_.size(); }
+  size_t text_size() const { return text_.size(); }
+
+  /// Valid until the next call.
+  std::span<const Cell> column(int field);
+
+  /// Where in the file a row starts. Slow: for messages.
+  int64_t offset_of(size_t row) const;
+
+ private:
+  void gather(int field);
+  void find_bare_rows();
+
+  Dialect dialect_;
+  int fields_;
+  std::unique_ptr<arrow::csv::BlockParser> parser_;
+  std::string_view text_;
+  int64_t offset_ = 0;
+  size_t rows_ = 0;
+  std::vector<size_t> bare_rows_;  // Ascending, among the parser's rows.
+  std::vector<Cell> cells_;
+};
+
+/// The unquoted fields of one record.
+std::vector<std::string> split_record(std::string_view record, Dialect dialect);
+
+}  // namespace weir::formats

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "formats/csv_options.h"
+
+namespace weir::formats {
+
+/// A date, perhaps with a time, as someone wrote it.
+struct Moment {
+  int64_t micros = 0;  // Since 1970; in UTC where an offset was given. Finer digits are dropped.
+  bool has_time = false;
+  bool has_offset = false;
+  /// Whether it was written like 01/02/2024, so that the date order mattered.
+  bool uses_order = false;
+};
+
+/// Dates: 2024-01-31, 2024/01/31, 31.01.2024, 31/01/2024 or 1/31/2024 by `order`, 31 Jan 2024,
+/// Jan 31, 2024. A time may follow, with seconds, a fraction, AM or PM, and Z, UTC or an offset.
+std::optional<Moment> read_moment(std::string_view text, DateOrder order);
+
+/// The usual cases, quickly: "2024-01-31", and that followed by " 08:00:00" or "T08:00:00" and a
+/// fraction of up to six digits.
+bool read_iso_date(std::string_view text, int32_t& days);
+bool read_iso_time(std::string_view text, int64_t& micros);
+
+}  // namespace weir::formats

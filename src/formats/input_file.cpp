@@ -1,0 +1,109 @@
+#include "formats/input_file.h"
+
+#include <algorithm>
+
+#include "base/digest.h"
+#include "base/parallel.h"
+#include "base/text.h"
+
+namespace weir::formats {
+namespace {
+
+/// Small enough that a piece and what is made of it stay in a core's own cache.
+constexpr int64_t piece_size = int64_t{256} << 10;
+
+Result<InputFile> spool(File source, Scratch& scratch, const Cancellation& cancellation) {
+  File copy = WEIR_TRY(File::create(scratch.new_path(".input")));
+  std::string block(piece_size, '\0');
+  for (size_t got = block.size(); got == block.size();) {
+    got = WEIR_TRY(source.read(block));
+    WEIR_TRY(cancellation.check());
+    WEIR_TRY(copy.write({block.data(), got}));
+  }
+  return InputFile{source.path(), copy.path(), WEIR_TRY(copy.size())};
+}
+
+}  // namespace
+
+Result<InputFile> open_input(const std::string& path, Scratch& scratch,
+                             const Cancellation& cancellation) {
+  if (path == "-") return spool(WEIR_TRY(File::standard_input()), scratch, cancellation);
+  if (is_folder(path)) {
+    return fail(ErrorKind::bad_data, fmt("{} is a folder", path),
+                fmt("Name the files in it, as in {}/*.csv.", without_trailing(path, '/')));
+  }
+  File file = WEIR_TRY(File::open(path));
+  if (!file.is_regular()) return spool(std::move(file), scratch, cancellation);
+  return InputFile{path, path, WEIR_TRY(file.size())};
+}
+
+Status read_exactly(const InputFile& input, const File& file, int64_t offset,
+                    std::span<char> buffer) {
+  if (WEIR_TRY(file.read_at(offset, buffer)) == buffer.size()) return {};
+  return fail(ErrorKind::bad_data, fmt("{} changed while it was being read", input.name),
+              "Load it once it has been written completely.");
+}
+
+Result<std::string> read_slice(const InputFile& input, int64_t offset, int64_t size) {
+  std::string bytes(static_cast<size_t>(std::clamp<int64_t>(input.size - offset, 0, size)), '\0');
+  WEIR_TRY(read_exactly(input, WEIR_TRY(File::open(input.path)), offset, bytes));
+  return bytes;
+}
+
+Result<int64_t> for_each_piece(const InputFile& input, int64_t offset, int64_t end,
+                               const PieceUser& use) {
+  const File file = WEIR_TRY(File::open(input.path));
+  std::string buffer;
+  for (int64_t wanted = piece_size; offset < end;) {
+    const int64_t size = std::min(wanted, end - offset);
+    buffer.resize(static_cast<size_t>(size));
+    WEIR_TRY(read_exactly(input, file, offset, buffer));
+    const bool is_last = offset + size == end;
+    const size_t used = WEIR_TRY(use(buffer));
+    offset += static_cast<int64_t>(used);
+    if (is_last) break;
+    wanted = used == 0 ? wanted * 2 : piece_size;
+  }
+  return offset;
+}
+
+int64_t line_at(const InputFile& input, int64_t offset) {
+  int64_t line = 1;
+  char previous = '\0';
+  std::ignore = for_each_piece(input, 0, offset, [&](std::string_view piece) -> Result<size_t> {
+    for (const char c : piece) {
+      line += c == '\r' || (c == '\n' && previous != '\r') ? 1 : 0;
+      previous = c;
+    }
+    return piece.size();
+  });
+  return line;
+}
+
+Result<std::string> fingerprint(const std::vector<InputFile>& inputs,
+                                const Cancellation& cancellation) {
+  // Spans of a fixed size, so that all cores help and the result does not depend on their number.
+  constexpr int64_t span_size = int64_t{32} << 20;
+  std::vector<std::pair<const InputFile*, int64_t>> spans;
+  for (const InputFile& input : inputs) {
+    for (int64_t at = 0; at <= input.size; at += span_size) spans.emplace_back(&input, at);
+  }
+  std::vector<std::string> digests(spans.size());
+  WEIR_TRY(parallel_for(spans.size(), [&](size_t i) -> Status {
+    WEIR_TRY(cancellation.check());
+    const auto [input, at] = spans[i];
+    Fingerprint digest;
+    WEIR_TRY(for_each_piece(*input, at, std::min(at + span_size, input->size),
+                            [&](std::string_view piece) -> Result<size_t> {
+                              digest.add(piece);
+                              return piece.size();
+                            }));
+    digests[i] = digest.hex();
+    return {};
+  }));
+  Fingerprint whole;
+  whole.add(join(digests, ""));
+  return whole.hex();
+}
+
+}  // namespace weir::formats

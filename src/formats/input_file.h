@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/cancellation.h"
+#include "base/folder.h"
+
+namespace weir::formats {
+
+/// Bytes that can be read any number of times, at any offset.
+struct InputFile {
+  std::string name;  // What messages call it.
+  std::string path;
+  int64_t size = 0;  // As when it was opened: what is appended later is not read.
+};
+
+/// Opens a path, or standard input for "-". What can be read only once is copied to `scratch`.
+Result<InputFile> open_input(const std::string& path, Scratch& scratch,
+                             const Cancellation& cancellation);
+
+/// Reads exactly `buffer.size()` bytes; fails if the file has shrunk since it was opened.
+Status read_exactly(const InputFile& input, const File& file, int64_t offset,
+                    std::span<char> buffer);
+
+/// Up to `size` bytes from `offset`.
+Result<std::string> read_slice(const InputFile& input, int64_t offset, int64_t size);
+
+/// Calls `use` on the bytes from `offset` to `end`, a piece at a time. It returns how many it took;
+/// the rest starts the next piece. Returns the offset reached.
+using PieceUser = std::function<Result<size_t>(std::string_view piece)>;
+Result<int64_t> for_each_piece(const InputFile& input, int64_t offset, int64_t end,
+                               const PieceUser& use);
+
+/// The line that the byte at `offset` is on, counting from 1.
+int64_t line_at(const InputFile& input, int64_t offset);
+
+/// Equal for the same bytes in the same order, whatever the files are called.
+Result<std::string> fingerprint(const std::vector<InputFile>& inputs,
+                                const Cancellation& cancellation);
+
+}  // namespace weir::formats

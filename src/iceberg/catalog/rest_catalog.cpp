@@ -1,0 +1,106 @@
+#include "iceberg/catalog/rest_catalog.h"
+
+#include "base/text.h"
+#include "iceberg/catalog/rest_json.h"
+#include "net/url.h"
+
+namespace weir::iceberg {
+
+Result<std::string> RestCatalog::namespace_url() {
+  if (!namespace_url_.empty()) return namespace_url_;
+  const net::Response response =
+      WEIR_TRY(http_->send({.url = fmt("{}/v1/config?{}", address_.url,
+                                       net::encode_query({{"warehouse", address_.warehouse}}))},
+                           cancellation_));
+  if (!response.ok()) {
+    Error error = refusal("read its configuration for", response);
+    if (error.kind != ErrorKind::denied && error.kind != ErrorKind::unavailable) {
+      error = {ErrorKind::invalid, error.message,
+               "Check the catalog's name, and the secret's host and icebergRestPath."};
+    }
+    return fail(error);
+  }
+  const JsonReader config =
+      WEIR_TRY(within("the catalog's configuration", JsonReader::parse(response.body)));
+  const auto setting = [&](const char* key, const std::optional<std::string>& own,
+                           const std::string& usual) {
+    return config["overrides"][key].text_or(own.value_or(config["defaults"][key].text_or(usual)));
+  };
+  // Both come ready for a URL: Unity Catalog's prefix holds a slash that must stay one.
+  const std::string prefix = setting("prefix", address_.prefix, address_.usual_prefix);
+  const std::string separator = setting("namespace-separator", std::nullopt, "%1F");
+  std::vector<std::string> levels;
+  for (const std::string& level : address_.name_space) levels.push_back(percent_encode(level));
+  namespace_url_ = fmt("{}/v1/{}{}namespaces/{}", address_.url, prefix, prefix.empty() ? "" : "/",
+                       join(levels, separator));
+  return namespace_url_;
+}
+
+Result<std::string> RestCatalog::table_url() {
+  return fmt("{}/tables/{}", WEIR_TRY(namespace_url()), percent_encode(address_.table));
+}
+
+Result<std::optional<Table>> RestCatalog::load() {
+  const net::Response response =
+      WEIR_TRY(http_->send({.url = WEIR_TRY(table_url())}, cancellation_));
+  if (response.status == 404) return std::nullopt;
+  if (!response.ok()) return fail(refusal("load", response));
+  return WEIR_TRY(within("the catalog's answer", parse_table_response(response.body)));
+}
+
+CommitOutcome RestCatalog::create(const NewTable& table) {
+  return post("create",
+              namespace_url().transform([](const std::string& url) { return url + "/tables"; }),
+              create_table_request(address_.table, table));
+}
+
+CommitOutcome RestCatalog::commit(const Table&, const TableChange& change) {
+  return post("commit to", table_url(),
+              commit_table_request(address_.name_space, address_.table, change));
+}
+
+CommitOutcome RestCatalog::post(std::string_view action, const Result<std::string>& url,
+                                std::string body) {
+  if (!url) return Rejected{url.error()};
+  // Once begun, a commit is seen through, so that Ctrl-C does not leave its outcome open.
+  const auto response = http_->send({.method = "POST",
+                                     .url = *url,
+                                     .headers = {{"Content-Type", "application/json"}},
+                                     .body = std::move(body),
+                                     .repeatable = false},
+                                    Cancellation::never());
+  if (!response && response.error().kind == ErrorKind::outcome_unknown)
+    return Unknown{response.error()};
+  if (!response) return Rejected{response.error()};
+  const bool is_uncertain = response->status >= 500 && response->status != 501;
+  if (is_uncertain || response->status == 408) return Unknown{refusal(action, *response)};
+  if (!response->ok()) return Rejected{refusal(action, *response)};
+
+  auto table = within("the catalog's answer", parse_table_response(response->body));
+  if (!table) return Unknown{table.error()};
+  return Committed{*std::move(table)};
+}
+
+Error RestCatalog::refusal(std::string_view action, const net::Response& response) const {
+  const std::string name_space = join(address_.name_space, ".");
+  std::string message =
+      fmt("the catalog at {} could not {} {}.{}: HTTP {} {}", address_.url, action, name_space,
+          address_.table, response.status, error_message(response.body));
+  switch (response.status) {
+    case 401:
+    case 403:
+    case 419:
+      return {ErrorKind::denied, message, "Check the secret's credentials and their grants."};
+    case 404:
+      return {ErrorKind::not_found, message,
+              fmt("Check that the schema {} exists: Weir does not create it.", name_space)};
+    case 409: return {ErrorKind::conflict, message};
+    case 429: return {ErrorKind::unavailable, message, "Try again later."};
+    default:
+      if (response.status < 500) return {ErrorKind::invalid, message};
+      return {ErrorKind::unavailable, message,
+              fmt("Check that the catalog is healthy, and that the schema {} exists.", name_space)};
+  }
+}
+
+}  // namespace weir::iceberg

@@ -1,0 +1,97 @@
+#include "iceberg/catalog/rest_json.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "iceberg/format/metadata_json.h"
+#include "iceberg/format/schema_json.h"
+
+namespace weir::iceberg {
+namespace {
+
+struct RequirementEncoder {
+  Json operator()(const AssertTableUuid& wanted) const {
+    return {{"type", "assert-table-uuid"}, {"uuid", wanted.uuid}};
+  }
+  Json operator()(const AssertHead& wanted) const {
+    return {{"type", "assert-ref-snapshot-id"},
+            {"ref", main_branch},
+            {"snapshot-id", wanted.snapshot ? Json(wanted.snapshot->value) : Json()}};
+  }
+  Json operator()(const AssertCurrentSchema& wanted) const {
+    return {{"type", "assert-current-schema-id"}, {"current-schema-id", wanted.id}};
+  }
+  Json operator()(const AssertLastColumnId& wanted) const {
+    return {{"type", "assert-last-assigned-field-id"}, {"last-assigned-field-id", wanted.id}};
+  }
+};
+
+struct UpdateEncoder {
+  Json& updates;
+
+  void operator()(const UseNewSchema& update) const {
+    updates.push_back({{"action", "add-schema"}, {"schema", to_json(update.schema)}});
+    updates.push_back(
+        {{"action", "set-current-schema"}, {"schema-id", -1}});  // The one just added.
+  }
+  void operator()(const AddSnapshot& update) const {
+    updates.push_back({{"action", "add-snapshot"}, {"snapshot", to_json(update.snapshot)}});
+  }
+  void operator()(const SetHead& update) const {
+    updates.push_back({{"action", "set-snapshot-ref"},
+                       {"ref-name", main_branch},
+                       {"type", "branch"},
+                       {"snapshot-id", update.snapshot.value}});
+    add_extra(updates.back(), update.retention);
+  }
+  void operator()(const RemoveSnapshots& update) const {
+    updates.push_back(
+        {{"action", "remove-snapshots"},
+         {"snapshot-ids", json_array(update.snapshots, [](SnapshotId id) { return id.value; })}});
+  }
+  void operator()(const SetProperties& update) const {
+    updates.push_back({{"action", "set-properties"}, {"updates", update.properties}});
+  }
+};
+
+}  // namespace
+
+std::string create_table_request(const std::string& name, const NewTable& table) {
+  Json request = {{"name", name},
+                  {"schema", to_json(table.schema)},
+                  {"partition-spec", to_json(table.spec)},
+                  {"stage-create", false},
+                  {"properties", table.properties}};
+  put_unless_empty(request, "location", table.location);
+  return to_text(request);
+}
+
+std::string commit_table_request(const std::vector<std::string>& name_space,
+                                 const std::string& name, const TableChange& change) {
+  Json updates = Json::array();
+  for (const Update& update : change.updates) std::visit(UpdateEncoder{updates}, update);
+  const auto encode = [](const Requirement& requirement) {
+    return std::visit(RequirementEncoder{}, requirement);
+  };
+  return to_text({{"identifier", {{"namespace", name_space}, {"name", name}}},
+                  {"requirements", json_array(change.requirements, encode)},
+                  {"updates", std::move(updates)}});
+}
+
+Result<Table> parse_table_response(std::string_view body) {
+  const JsonReader in = WEIR_TRY(JsonReader::parse(body));
+  return in.finish(Table{read_metadata(in["metadata"].required()), in["metadata-location"].text()});
+}
+
+std::string error_message(std::string_view body) {
+  std::string message(trim(body));
+  if (const auto in = JsonReader::parse(body); in && in->is_object()) {
+    const JsonReader error = (*in)["error"].is_object() ? (*in)["error"] : *in;
+    const std::string code = error["type"].text_or(error["error_code"].text_or(""));
+    if (error["message"].is_text())
+      message = fmt("{}{}{}", code, code.empty() ? "" : ": ", error["message"].text());
+  }
+  return std::string(first_code_points(printable(message), 500));
+}
+
+}  // namespace weir::iceberg

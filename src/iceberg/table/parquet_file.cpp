@@ -1,0 +1,119 @@
+#include "iceberg/table/parquet_file.h"
+
+#include <arrow/record_batch.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/exception.h>
+
+#include <set>
+
+#include "base/text.h"
+#include "iceberg/table/arrow_bridge.h"
+#include "iceberg/table/conform.h"
+#include "model/arrow.h"
+#include "storage/arrow_files.h"
+
+namespace weir::iceberg {
+namespace {
+
+/// The names that the table's name mapping gives its top-level columns, as a schema to look in.
+Result<Schema> mapped_names(const TableMetadata& table, const std::string& path) {
+  const auto mapping = JsonReader::parse(table.property("schema.name-mapping.default"));
+  if (!mapping) {
+    return fail(ErrorKind::unsupported,
+                fmt("{} has no field ids, and the table has no name mapping", path));
+  }
+  Schema names;
+  for (const JsonReader& item : mapping->items()) {
+    for (const std::string& name : item["names"].texts()) {
+      if (item["field-id"].present())
+        names.fields.push_back({.id = item["field-id"].int32(), .name = name});
+    }
+  }
+  return within("the table's name mapping", mapping->finish(names));
+}
+
+int count_leaves(const arrow::DataType& type) {
+  int leaves = type.num_fields() == 0 ? 1 : 0;
+  for (const auto& field : type.fields()) leaves += count_leaves(*field->type());
+  return leaves;
+}
+
+}  // namespace
+
+Result<ParquetFile> ParquetFile::open(storage::ObjectStore& store, const TableMetadata& table,
+                                      const DataFile& file) {
+  ParquetFile result;
+  result.path_ = file.path;
+  parquet::ArrowReaderProperties properties;
+  properties.set_batch_size(16'384);
+  properties.set_pre_buffer(false);
+  properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
+  parquet::arrow::FileReaderBuilder builder;
+  const std::string context = "cannot read " + file.path;
+  WEIR_TRY(
+      within(context, checked(builder.Open(WEIR_TRY(storage::open_for_arrow(store, file.path))))));
+  result.reader_ = WEIR_TRY(within(context, checked(builder.properties(properties)->Build())));
+  WEIR_TRY(within(context, checked(result.reader_->GetSchema(&result.columns_))));
+
+  result.has_own_ids_ = std::ranges::any_of(
+      result.columns_->fields(), [](const auto& field) { return field_id_of(*field).has_value(); });
+  if (!result.has_own_ids_)
+    result.columns_ = with_ids_by_name(*result.columns_, WEIR_TRY(mapped_names(table, file.path)));
+  if (const PartitionSpec* spec = table.find_spec(file.spec_id)) {
+    for (size_t i = 0; i < std::min(spec->fields.size(), file.partition.size()); ++i) {
+      if (spec->fields[i].transform.kind != TransformKind::identity) continue;
+      result.partition_values_[spec->fields[i].source_id] = file.partition[i];
+    }
+  }
+  return result;
+}
+
+bool ParquetFile::is_self_contained(const Schema& schema) const {
+  std::set<std::optional<int32_t>> present;
+  for (const auto& field : columns_->fields()) present.insert(field_id_of(*field));
+  return has_own_ids_ && std::ranges::none_of(schema.fields, [&](const Field& field) {
+           return field.type.is_nested() ||
+                  (partition_values_.contains(field.id) && !present.contains(field.id));
+         });
+}
+
+Status ParquetFile::read(const Schema& schema, const BatchSink& sink) const {
+  const auto shape = WEIR_TRY(to_arrow_schema(schema));
+  std::set<std::optional<int32_t>> wanted;
+  for (const Field& field : schema.fields) wanted.insert(field.id);
+  std::vector<int> leaves;
+  arrow::FieldVector labelled;
+  int leaf = 0;
+  for (const auto& field : columns_->fields()) {
+    const bool is_wanted = wanted.contains(field_id_of(*field));
+    if (is_wanted) labelled.push_back(field);
+    for (int left = count_leaves(*field->type()); left > 0; --left, ++leaf) {
+      if (is_wanted) leaves.push_back(leaf);
+    }
+  }
+  for (int group = 0; group < reader_->num_row_groups(); ++group) {
+    WEIR_TRY(read_group(group, leaves, arrow::schema(labelled), shape, sink));
+  }
+  return {};
+}
+
+Status ParquetFile::read_group(int group, const std::vector<int>& leaves,
+                               const std::shared_ptr<arrow::Schema>& labelled,
+                               const std::shared_ptr<arrow::Schema>& shape,
+                               const BatchSink& sink) const {
+  const std::string context = "cannot read " + path_;
+  try {
+    const auto batches =
+        WEIR_TRY(within(context, checked(reader_->GetRecordBatchReader({group}, leaves))));
+    while (const Batch batch = WEIR_TRY(within(context, checked(batches->Next())))) {
+      const Batch with_ids =
+          arrow::RecordBatch::Make(labelled, batch->num_rows(), batch->columns());
+      WEIR_TRY(sink(WEIR_TRY(within(context, conform(with_ids, shape, partition_values_)))));
+    }
+    return {};
+  } catch (const parquet::ParquetException& error) {
+    return fail(ErrorKind::invalid, fmt("{}: {}", context, error.what()));
+  }
+}
+
+}  // namespace weir::iceberg

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "iceberg/format/manifest.h"
+#include "model/rows.h"
+#include "storage/object_store.h"
+
+namespace parquet::arrow {
+class FileReader;
+}
+
+namespace weir::iceberg {
+
+/// One of a table's Parquet files, read by field id. Delete files are not applied here.
+class ParquetFile {
+ public:
+  /// `store` must outlive it.
+  static Result<ParquetFile> open(storage::ObjectStore& store, const TableMetadata& table,
+                                  const DataFile& file);
+
+  /// Whether a reader that knows only field ids gets the right values for `schema`: no column
+  /// has to come from the partition or be found by name.
+  bool is_self_contained(const Schema& schema) const;
+
+  /// Hands every row to `sink` in order, in the shape of `schema`. Reads only those columns, and
+  /// one row group at a time.
+  Status read(const Schema& schema, const BatchSink& sink) const;
+
+ private:
+  Status read_group(int group, const std::vector<int>& leaves,
+                    const std::shared_ptr<arrow::Schema>& labelled,
+                    const std::shared_ptr<arrow::Schema>& shape, const BatchSink& sink) const;
+
+  std::string path_;
+  std::shared_ptr<parquet::arrow::FileReader> reader_;
+  std::shared_ptr<arrow::Schema> columns_;  // With the ids that the file or the name mapping gives.
+  bool has_own_ids_ = true;
+  std::map<int32_t, Literal> partition_values_;  // By source column, for identity partitions.
+};
+
+}  // namespace weir::iceberg

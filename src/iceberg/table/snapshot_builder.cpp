@@ -1,0 +1,169 @@
+#include "iceberg/table/snapshot_builder.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "iceberg/table/scan.h"
+#include "iceberg/table/snapshot_summary.h"
+
+namespace weir::iceberg {
+namespace {
+
+constexpr size_t entries_per_manifest = 5000;
+
+/// Manifests with fewer entries than this are merged once there are enough of them.
+constexpr int64_t small_manifest_entries = 1000;
+
+/// The live entries of a manifest that is being rewritten. They state their own sequence numbers,
+/// or deletes that applied to them would no longer.
+Result<std::vector<ManifestEntry>> as_existing(storage::ObjectStore& store,
+                                               const TableMetadata& table,
+                                               const ManifestFile& manifest) {
+  std::vector<ManifestEntry> entries = WEIR_TRY(read_manifest(store, table, manifest));
+  std::erase_if(entries, std::not_fn(&ManifestEntry::is_live));
+  for (ManifestEntry& entry : entries) entry.status = EntryStatus::existing;
+  return entries;
+}
+
+}  // namespace
+
+SnapshotBuilder::SnapshotBuilder(storage::ObjectStore& store, const TableMetadata& base,
+                                 SnapshotPlan plan)
+    : store_(store),
+      plan_(std::move(plan)),
+      uuid_(base.uuid),
+      base_schema_id_(base.current_schema_id),
+      base_last_column_id_(base.last_column_id) {}
+
+Result<bool> SnapshotBuilder::needs_schema(const TableMetadata& current) const {
+  if (current.uuid != uuid_)
+    return fail(ErrorKind::conflict, "another table has taken this one's place");
+  if (plan_.schema.id == base_schema_id_) return false;
+  // The new columns' ids, which are in the files, may since have been given to others.
+  if (current.current_schema_id != base_schema_id_ ||
+      current.last_column_id != base_last_column_id_ ||
+      current.find_schema(plan_.schema.id) != nullptr) {
+    return fail(ErrorKind::conflict, "another writer changed the table's columns at the same time");
+  }
+  return true;
+}
+
+Result<TableChange> SnapshotBuilder::build(const TableMetadata& current) {
+  superseded_.append_range(std::exchange(this_attempt_, {}));
+  TableChange change{.requirements = {AssertTableUuid{current.uuid}, AssertHead{current.head()}}};
+  std::optional<TableMetadata> evolved;
+  if (WEIR_TRY(needs_schema(current))) {
+    change.requirements.emplace_back(AssertCurrentSchema{current.current_schema_id});
+    change.requirements.emplace_back(AssertLastColumnId{current.last_column_id});
+    change.updates.emplace_back(UseNewSchema{plan_.schema});
+    evolved = WEIR_TRY(apply_change(current, "", change));
+  }
+  const TableMetadata& table = evolved ? *evolved : current;
+
+  if (!added_manifests_) {
+    std::vector<ManifestEntry> entries;
+    for (const DataFile& file : plan_.added)
+      entries.push_back({.snapshot = plan_.id, .file = file});
+    added_manifests_ = WEIR_TRY(write_manifests(table, std::move(entries)));
+    this_attempt_.clear();
+  }
+  std::vector<DataFile> removed;
+  std::vector<ManifestFile> manifests = WEIR_TRY(carry_over(table, removed));
+  WEIR_TRY(merge_small_manifests(table, manifests));
+  manifests.append_range(
+      *added_manifests_);  // Last, so that readers meet rows in the order loaded.
+
+  Snapshot snapshot{.id = plan_.id,
+                    .parent = current.head(),
+                    .sequence_number = current.last_sequence_number + 1,
+                    .timestamp_ms = std::max(now_ms(), current.last_updated_ms + 1),
+                    .manifest_list = fmt("{}/snap-{}-{}-{}.avro", table.metadata_folder(),
+                                         plan_.id.value, ++attempts_, plan_.write_id),
+                    .summary = summarize(current.current_snapshot(), plan_.added, removed),
+                    .schema_id = table.current_schema_id};
+  snapshot.summary["operation"] =
+      removed.empty() && plan_.operation == "overwrite" ? "append" : plan_.operation;
+  snapshot.summary.insert(plan_.summary.begin(), plan_.summary.end());
+  this_attempt_.push_back(snapshot.manifest_list);
+  WEIR_TRY(store_.put(snapshot.manifest_list, encode_manifest_list(manifests, snapshot)));
+
+  change.updates.emplace_back(AddSnapshot{std::move(snapshot)});
+  change.updates.emplace_back(move_head(current, plan_.id));
+  return change;
+}
+
+Result<std::vector<ManifestFile>> SnapshotBuilder::carry_over(const TableMetadata& table,
+                                                              std::vector<DataFile>& removed) {
+  std::vector<ManifestFile> manifests;
+  if (table.current_snapshot() == nullptr) return manifests;
+  for (ManifestFile& manifest : WEIR_TRY(read_manifest_list(store_, *table.current_snapshot()))) {
+    if (!manifest.may_have_live_files()) continue;
+    // A list of version 2 needs the counts and summaries that one of version 1 could leave out.
+    const bool is_complete =
+        manifest.has_counts &&
+        (!manifest.partitions.empty() || table.find_spec(manifest.spec_id) == nullptr ||
+         table.find_spec(manifest.spec_id)->fields.empty());
+    std::vector<ManifestEntry> entries;
+    if (plan_.removes || !is_complete) entries = WEIR_TRY(as_existing(store_, table, manifest));
+    const size_t removed_before = removed.size();
+    for (ManifestEntry& entry : entries) {
+      if (!plan_.removes || !plan_.removes(entry.file)) continue;
+      entry.status = EntryStatus::deleted;
+      entry.snapshot = plan_.id;
+      removed.push_back(entry.file);
+    }
+    if (is_complete && removed.size() == removed_before) {
+      manifests.push_back(std::move(manifest));
+    } else {
+      manifests.append_range(WEIR_TRY(write_manifests(table, std::move(entries))));
+    }
+  }
+  return manifests;
+}
+
+Status SnapshotBuilder::merge_small_manifests(const TableMetadata& table,
+                                              std::vector<ManifestFile>& manifests) {
+  const auto is_small = [&](const ManifestFile& manifest) {
+    return !manifest.holds_deletes && manifest.spec_id == table.default_spec_id &&
+           manifest.added_by != plan_.id &&
+           manifest.files[0] + manifest.files[1] < small_manifest_entries;
+  };
+  if (table.property("commit.manifest-merge.enabled") == "false" ||
+      std::ranges::count_if(manifests, is_small) <
+          std::max<int64_t>(2, table.number_property("commit.manifest.min-count-to-merge", 100))) {
+    return {};
+  }
+  std::vector<ManifestEntry> entries;
+  for (const ManifestFile& manifest : manifests | std::views::filter(is_small)) {
+    std::ranges::move(WEIR_TRY(as_existing(store_, table, manifest)), std::back_inserter(entries));
+  }
+  std::erase_if(manifests, is_small);
+  manifests.append_range(WEIR_TRY(write_manifests(table, std::move(entries))));
+  return {};
+}
+
+Result<std::vector<ManifestFile>> SnapshotBuilder::write_manifests(
+    const TableMetadata& table, std::vector<ManifestEntry> entries) {
+  std::vector<ManifestFile> manifests;
+  if (entries.empty()) return manifests;
+  const BoundSpec spec = WEIR_TRY(table.bound_spec(entries.front().file.spec_id));
+  if (std::ranges::contains(spec.value_types, TypeId::other, &Type::id)) {
+    return fail(ErrorKind::unsupported,
+                "the table has a partition transform that Weir does not know");
+  }
+  for (auto chunk : entries | std::views::chunk(entries_per_manifest)) {
+    const std::vector<ManifestEntry> some(std::make_move_iterator(chunk.begin()),
+                                          std::make_move_iterator(chunk.end()));
+    auto [bytes, manifest] = encode_manifest(some, table.schema(), spec, plan_.id);
+    manifest.path =
+        fmt("{}/{}-m{}.avro", table.metadata_folder(), plan_.write_id, manifests_written_++);
+    this_attempt_.push_back(manifest.path);
+    WEIR_TRY(store_.put(manifest.path, bytes));
+    manifests.push_back(std::move(manifest));
+  }
+  return manifests;
+}
+
+}  // namespace weir::iceberg

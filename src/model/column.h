@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+
+namespace weir {
+
+enum class TypeKind {
+  boolean,
+  tinyint,
+  smallint,
+  integer,
+  bigint,
+  real,
+  double_precision,
+  decimal,
+  string,
+  varchar,
+  character,
+  date,
+  timestamp,    // As written, without a zone.
+  timestamptz,  // An instant.
+};
+
+/// A column's type as a pipeline definition names it.
+struct ColumnType {
+  TypeKind kind = TypeKind::string;
+  int size = 0;   // A decimal's precision, or the length of a varchar or char.
+  int scale = 0;  // A decimal's digits after the point.
+
+  bool is_text() const;
+  bool is_integer() const;
+  bool is_number() const;
+  bool is_temporal() const;
+  bool operator==(const ColumnType&) const = default;
+};
+
+/// Reads "bigint", "decimal(12, 2)" and so on, in any case.
+Result<ColumnType> parse_column_type(std::string_view text);
+std::string to_string(const ColumnType& type);
+
+struct Column {
+  std::string name;
+  ColumnType type;
+  std::string comment;
+
+  bool operator==(const Column&) const = default;
+};
+
+using Columns = std::vector<Column>;
+
+std::optional<size_t> find_column(const Columns& columns, std::string_view name);
+std::vector<std::string> column_names(const Columns& columns);
+
+}  // namespace weir

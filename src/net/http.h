@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "base/cancellation.h"
+#include "base/json_reader.h"
+#include "base/result.h"
+
+namespace weir::net {
+
+struct Request {
+  std::string method = "GET";
+  std::string url;
+  TextMap headers;
+  std::string body;
+  /// False for a write that must not take effect twice. It is then never resent once it may have
+  /// arrived.
+  bool repeatable = true;
+  /// How long the server may stay silent.
+  int64_t timeout_ms = 60'000;
+};
+
+struct Response {
+  int status = 0;
+  TextMap headers;  // Names in lower case.
+  std::string body;
+
+  bool ok() const { return status >= 200 && status < 300; }
+};
+
+/// Sends HTTP requests. Safe to share between threads.
+class Http {
+ public:
+  virtual ~Http() = default;
+
+  /// Any status is a response. Fails with `outcome_unknown` where the request may have arrived,
+  /// and with another kind only where it certainly did not, or was repeatable.
+  virtual Result<Response> send(const Request& request, const Cancellation& cancellation) = 0;
+};
+
+/// One attempt a request, over reused connections. Verifies certificates, honours the proxy
+/// variables and follows no redirects.
+std::shared_ptr<Http> make_http();
+
+/// The certificate bundle to trust: `SSL_CERT_FILE`, or else the system's. Empty if none is found.
+std::string certificate_bundle();
+
+}  // namespace weir::net

@@ -1,0 +1,95 @@
+#include "sql/select.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "sql/select_guard.h"
+
+namespace weir::sql {
+namespace {
+
+std::string view_of(const Relation& relation) {
+  std::vector<std::string> columns;
+  if (relation.files.empty()) {
+    for (const auto& [name, type, id] : relation.columns) {
+      columns.push_back(fmt("CAST(NULL AS {}) AS {}", type, identifier(name)));
+    }
+    return fmt("SELECT {} WHERE false", columns.empty() ? "NULL" : join(columns, ", "));
+  }
+  for (const auto& [name, type, id] : relation.columns) {
+    columns.push_back(
+        fmt("{}: {name: {}, type: {}, default_value: NULL}", id, literal(name), literal(type)));
+  }
+  std::vector<std::string> files;
+  for (const std::string& file : relation.files) files.push_back(literal(file));
+  return fmt("SELECT * FROM read_parquet([{}], hive_partitioning = false, schema = MAP {{}})",
+             join(files, ", "), join(columns, ", "));
+}
+
+ValueKind kind_of(std::string_view type) {
+  constexpr std::array<std::string_view, 12> numbers = {
+      "TINYINT",   "SMALLINT", "INTEGER", "BIGINT",   "HUGEINT", "UTINYINT",
+      "USMALLINT", "UINTEGER", "UBIGINT", "UHUGEINT", "FLOAT",   "DOUBLE"};
+  if (type.ends_with(']') || type.starts_with("STRUCT") || type.starts_with("MAP"))
+    return ValueKind::json;
+  if (type.starts_with("DECIMAL")) return ValueKind::decimal;
+  if (type == "BOOLEAN") return ValueKind::boolean;
+  return std::ranges::contains(numbers, type) ? ValueKind::number : ValueKind::text;
+}
+
+/// DuckDB ends a message with the line of SQL at fault, which would be our wrapper's.
+Status without_excerpt(Status status) {
+  if (!status) {
+    std::string& message = status.error().message;
+    message = trim(message.substr(0, message.find("\n\nLINE ")));
+  }
+  return status;
+}
+
+Result<std::vector<ResultColumn>> describe(DuckDb& database, const std::string& source) {
+  std::vector<ResultColumn> columns;
+  WEIR_TRY(without_excerpt(database.for_each_row(
+      fmt("SELECT column_name, column_type FROM (DESCRIBE SELECT * FROM {})", source),
+      [&](const ResultRow& row) -> Status {
+        columns.push_back({std::string(*row[0]), kind_of(*row[1])});
+        return {};
+      })));
+  return columns;
+}
+
+}  // namespace
+
+Result<bool> run_select(const Select& select, const FindRelation& find, ResultSink& sink,
+                        const Cancellation& cancellation) {
+  const auto database = WEIR_TRY(DuckDb::open(select.limits, cancellation));
+  std::vector<std::string> files;
+  std::vector<std::string> views;
+  for (const std::string& name : WEIR_TRY(check_select(*database, select.text))) {
+    const Relation relation = WEIR_TRY(find(name));
+    files.append_range(relation.files);
+    views.push_back(fmt("CREATE VIEW {} AS {}", identifier(name), view_of(relation)));
+  }
+  WEIR_TRY(database->allow_only(files));
+  for (const std::string& view : views) WEIR_TRY(without_excerpt(database->execute(view)));
+
+  const std::string source = fmt("query(decode(unhex('{}')))", to_hex(select.text));
+  const std::vector<ResultColumn> columns = WEIR_TRY(describe(*database, source));
+  std::vector<std::string> casts;
+  for (const ResultColumn& column : columns) {
+    const std::string position = fmt("#{}", casts.size() + 1);
+    casts.push_back(fmt("CAST({} AS VARCHAR)",
+                        column.kind == ValueKind::json ? fmt("to_json({})", position) : position));
+  }
+  // One row more than the limit shows whether any were left out.
+  const int64_t limit = std::min(select.row_limit.value_or(INT64_MAX), int64_t{1} << 60);
+  const std::string statement = fmt("SELECT {} FROM {}{}", join(casts, ", "), source,
+                                    select.row_limit ? fmt(" LIMIT {}", limit + 1) : "");
+  WEIR_TRY(sink.begin(columns));
+  int64_t rows = 0;
+  WEIR_TRY(without_excerpt(database->for_each_row(
+      statement, [&](const ResultRow& row) { return ++rows > limit ? Status() : sink.add(row); })));
+  return rows > limit;
+}
+
+}  // namespace weir::sql

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/result_sink.h"
+#include "sql/duckdb.h"
+
+namespace weir::sql {
+
+struct RelationColumn {
+  std::string name;
+  std::string type;  // In DuckDB's spelling.
+  int32_t field_id = 0;
+};
+
+/// A table that a query can read: Parquet files on this machine, whose columns are found by field
+/// id. A column that a file lacks is null.
+struct Relation {
+  std::vector<RelationColumn> columns;
+  std::vector<std::string> files;
+};
+
+/// Fails where there is no table of that name.
+using FindRelation = std::function<Result<Relation>(const std::string& name)>;
+
+struct Select {
+  std::string text;
+  std::optional<int64_t> row_limit;
+  Limits limits;
+};
+
+/// Runs a user's SELECT, which can read nothing but the relations that `find` gives it.
+/// Returns whether `row_limit` left rows out.
+Result<bool> run_select(const Select& select, const FindRelation& find, ResultSink& sink,
+                        const Cancellation& cancellation);
+
+}  // namespace weir::sql

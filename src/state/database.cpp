@@ -1,0 +1,100 @@
+#include "state/database.h"
+
+namespace weir::state {
+namespace {
+
+Result<std::unique_ptr<Database>> open(const Dialect& dialect, Database::Connect connect) {
+  auto database = std::make_unique<Database>(dialect, std::move(connect));
+  WEIR_TRY(database->query("SELECT 1"));
+  return database;
+}
+
+/// Runs an action when it goes out of scope, also through an exception.
+struct AtExit {
+  std::function<void()> action;
+  ~AtExit() { action(); }
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Database>> Database::open_sqlite(const std::string& path) {
+  return open(sqlite_dialect, [path] { return connect_sqlite(path); });
+}
+
+Result<std::unique_ptr<Database>> Database::open_postgres(const std::string& url) {
+  return open(postgres_dialect, [url] { return connect_postgres(url); });
+}
+
+Result<std::vector<Row>> Database::query(const std::string& sql, const Parameters& parameters) {
+  return WEIR_TRY(run(sql, parameters)).rows;
+}
+
+Result<std::optional<Row>> Database::query_first(const std::string& sql,
+                                                 const Parameters& parameters) {
+  auto rows = WEIR_TRY(query(sql, parameters));
+  if (rows.empty()) return std::nullopt;
+  return std::move(rows.front());
+}
+
+Result<int64_t> Database::execute(const std::string& sql, const Parameters& parameters) {
+  return WEIR_TRY(run(sql, parameters)).changed;
+}
+
+Status Database::transaction(const std::function<Status()>& work) {
+  if (transaction_connection() != nullptr) return work();
+
+  auto connection = WEIR_TRY(borrow());
+  WEIR_TRY(connection->run(dialect_.begin, {}));
+  Status status;
+  {
+    const AtExit leave([this] {
+      const std::scoped_lock lock(mutex_);
+      in_transaction_.erase(std::this_thread::get_id());
+    });
+    {
+      const std::scoped_lock lock(mutex_);
+      in_transaction_[std::this_thread::get_id()] = connection.get();
+    }
+    status = work();
+  }
+  const auto ended = connection->run(status ? "COMMIT" : "ROLLBACK", {});
+  // A connection whose transaction did not end cleanly is closed, which rolls it back.
+  if (ended) give_back(std::move(connection));
+  if (status && !ended) return fail(ended.error());
+  return status;
+}
+
+Status Database::serialize_on(const std::string& name) {
+  if (dialect_.lock != nullptr) WEIR_TRY(query(dialect_.lock, {name}));
+  return {};
+}
+
+Result<Answer> Database::run(const std::string& sql, const Parameters& parameters) {
+  if (Connection* connection = transaction_connection()) return connection->run(sql, parameters);
+  auto connection = WEIR_TRY(borrow());
+  Result<Answer> answer = connection->run(sql, parameters);
+  give_back(std::move(connection));
+  return answer;
+}
+
+Connection* Database::transaction_connection() {
+  const std::scoped_lock lock(mutex_);
+  const auto found = in_transaction_.find(std::this_thread::get_id());
+  return found == in_transaction_.end() ? nullptr : found->second;
+}
+
+Result<std::unique_ptr<Connection>> Database::borrow() {
+  for (std::unique_lock lock(mutex_); !idle_.empty();) {
+    auto connection = std::move(idle_.back());
+    idle_.pop_back();
+    if (connection->is_alive()) return connection;
+  }
+  return connect_();
+}
+
+void Database::give_back(std::unique_ptr<Connection> connection) {
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(connection));
+}
+
+}  // namespace weir::state

@@ -1,0 +1,101 @@
+#include "state/lease.h"
+
+#include <sys/stat.h>
+
+#include <condition_variable>
+
+#include "base/digest.h"
+#include "base/folder.h"
+#include "base/text.h"
+
+namespace weir::state {
+namespace {
+
+/// Names the file lock's reach: equal only for processes that would have met at that lock.
+std::string site_of(const Database& database, const File& lock) {
+  if (!database.dialect().shared) return "local";
+  struct stat facts{};
+  const auto boot = read_file("/proc/sys/kernel/random/boot_id");
+  if (!boot || ::stat(lock.path().c_str(), &facts) != 0) return "";
+  return fmt("{}/{}/{}", trim(*boot), facts.st_dev, facts.st_ino);
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Lease>> Lease::try_acquire(Database& database, const std::string& name,
+                                                  const LeaseOptions& options) {
+  WEIR_TRY(make_folders(options.lock_folder, 0700));
+  File lock = WEIR_TRY(File::open_or_create(fmt("{}/{}", options.lock_folder, sha256(name))));
+  if (!WEIR_TRY(lock.try_lock())) return nullptr;
+
+  // We hold the file lock, so a holder from the same site is dead.
+  const char* now = database.dialect().now_ms;
+  const auto taken =
+      WEIR_TRY(database.query_first(fmt(R"sql(
+        INSERT INTO leases (name, epoch, site, expires_at) VALUES ($1, 1, $2, {} + $3)
+        ON CONFLICT (name) DO UPDATE
+          SET epoch = leases.epoch + 1, site = excluded.site, expires_at = excluded.expires_at
+          WHERE leases.expires_at <= {} OR (leases.site = excluded.site AND leases.site <> '')
+        RETURNING epoch)sql",
+                                        now, now),
+                                    {name, site_of(database, lock), options.duration_ms}));
+  if (!taken) return nullptr;
+  return std::make_unique<Lease>(database, name, taken->integer(0), options.duration_ms,
+                                 std::move(lock));
+}
+
+Result<std::unique_ptr<Lease>> Lease::acquire(Database& database, const std::string& name,
+                                              const LeaseOptions& options,
+                                              const Cancellation& cancellation,
+                                              const std::function<void()>& on_wait) {
+  for (bool first = true;; first = false) {
+    if (auto lease = WEIR_TRY(try_acquire(database, name, options))) return lease;
+    if (first && on_wait) on_wait();
+    WEIR_TRY(cancellation.sleep(25));
+  }
+}
+
+Lease::Lease(Database& database, std::string name, int64_t epoch, int64_t duration_ms, File lock)
+    : database_(database),
+      name_(std::move(name)),
+      epoch_(epoch),
+      duration_ms_(duration_ms),
+      lock_(std::move(lock)) {
+  if (!database.dialect().shared) return;  // The file lock alone decides.
+  heartbeat_ = std::jthread([this](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::condition_variable_any wake;
+    std::unique_lock held(mutex);
+    while (!wake.wait_for(held, stop, std::chrono::milliseconds(duration_ms_ / 3),
+                          [&] { return stop.stop_requested(); })) {
+      std::ignore = extend(duration_ms_);  // A lost lease shows at the next `fenced`.
+    }
+  });
+}
+
+Lease::~Lease() {
+  if (!heartbeat_.joinable()) return;
+  heartbeat_.request_stop();
+  heartbeat_.join();
+  std::ignore = extend(0);  // Failing that, it runs out by itself.
+}
+
+Status Lease::fenced(const std::function<Status()>& work) {
+  return database_.transaction([&]() -> Status {
+    WEIR_TRY(extend(duration_ms_));  // Also locks the row against a takeover until we commit.
+    return work();
+  });
+}
+
+Status Lease::extend(int64_t duration_ms) {
+  const int64_t changed = WEIR_TRY(
+      database_.execute(fmt("UPDATE leases SET expires_at = {} + $3 WHERE name = $1 AND epoch = $2",
+                            database_.dialect().now_ms),
+                        {name_, epoch_, duration_ms}));
+  if (changed == 1) return {};
+  return fail(ErrorKind::conflict,
+              fmt("another process took over {} while this one was silent", name_),
+              "See `weir runs` for what became of the work.");
+}
+
+}  // namespace weir::state

@@ -1,0 +1,148 @@
+#include "storage/local_store.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+
+#include "base/clock.h"
+#include "base/folder.h"
+#include "base/text.h"
+#include "storage/location.h"
+
+namespace weir::storage {
+namespace {
+
+namespace fs = std::filesystem;
+
+Result<std::string> path_of(const std::string& location) {
+  if (auto path = local_path(location)) return *std::move(path);
+  return fail(ErrorKind::invalid, fmt("{} is not on this machine's disk", location));
+}
+
+Result<std::string> path_to_write(const std::string& location) {
+  std::string path = WEIR_TRY(path_of(location));
+  WEIR_TRY(make_folders(parent_folder(path)));
+  return path;
+}
+
+/// Everything beneath `folder`, each folder before what it holds. Links are not followed.
+Result<std::vector<std::string>> walk(const std::string& folder) {
+  std::vector<std::string> paths;
+  if (!is_folder(folder)) return paths;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    paths.push_back(entry->path());
+  }
+  if (error) return fail(ErrorKind::io, fmt("cannot list {}: {}", folder, error.message()));
+  return paths;
+}
+
+class LocalWriter final : public ObjectWriter {
+ public:
+  explicit LocalWriter(File file) : file_(std::move(file)) {}
+  ~LocalWriter() override {
+    if (!finished_) ::unlink(file_.path().c_str());
+  }
+
+  Status write(std::string_view bytes) override {
+    WEIR_TRY(file_.write(bytes));
+    unsynced_ += bytes.size();
+    if (unsynced_ >= size_t{4} << 20) {
+      file_.start_sync();
+      unsynced_ = 0;
+    }
+    return {};
+  }
+
+  Status finish() override {
+    WEIR_TRY(file_.sync());
+    WEIR_TRY(sync_folder(parent_folder(file_.path())));
+    finished_ = true;
+    return {};
+  }
+
+ private:
+  File file_;
+  size_t unsynced_ = 0;
+  bool finished_ = false;
+};
+
+class LocalStore final : public ObjectStore {
+ public:
+  Result<std::string> read(const std::string& location) override {
+    return read_file(WEIR_TRY(path_of(location)));
+  }
+
+  Result<std::string> read_range(const std::string& location, int64_t offset,
+                                 int64_t size) override {
+    const File file = WEIR_TRY(File::open(WEIR_TRY(path_of(location))));
+    return file.read_range(offset, static_cast<size_t>(size));
+  }
+
+  Result<std::optional<int64_t>> size_of(const std::string& location) override {
+    const std::string path = WEIR_TRY(path_of(location));
+    struct stat facts{};
+    if (::stat(path.c_str(), &facts) == 0) return facts.st_size;
+    if (errno == ENOENT) return std::nullopt;
+    return system_failure("inspect", path);
+  }
+
+  Result<std::vector<ObjectInfo>> list(const std::string& folder) override {
+    std::vector<ObjectInfo> objects;
+    for (const std::string& path : WEIR_TRY(walk(WEIR_TRY(path_of(folder))))) {
+      struct stat facts{};
+      if (path.ends_with(draft_suffix) || ::lstat(path.c_str(), &facts) != 0) continue;
+      if (S_ISDIR(facts.st_mode)) continue;
+      const int64_t modified_ms = facts.st_mtim.tv_sec * 1000 + facts.st_mtim.tv_nsec / 1'000'000;
+      objects.push_back({normalize(path), facts.st_size, modified_ms});
+    }
+    std::ranges::sort(objects, {}, &ObjectInfo::location);
+    return objects;
+  }
+
+  Result<std::unique_ptr<ObjectWriter>> create(const std::string& location) override {
+    return std::make_unique<LocalWriter>(WEIR_TRY(File::create(WEIR_TRY(path_to_write(location)))));
+  }
+
+  Status put(const std::string& location, std::string_view bytes) override {
+    return write_atomically(WEIR_TRY(path_to_write(location)), bytes, /*replace=*/true);
+  }
+
+  Result<bool> put_if_absent(const std::string& location, std::string_view bytes) override {
+    const std::string path = WEIR_TRY(path_to_write(location));
+    const Status written = write_atomically(path, bytes, /*replace=*/false);
+    if (written) return true;
+    if (written.error().kind == ErrorKind::conflict) return false;
+    if (size_of(location) == std::nullopt) return fail(written.error());
+    return fail(ErrorKind::outcome_unknown, written.error().message, written.error().fix);
+  }
+
+  Status remove(const std::string& location) override {
+    const std::string path = WEIR_TRY(path_of(location));
+    if (::unlink(path.c_str()) != 0 && errno != ENOENT) return system_failure("remove", path);
+    return {};
+  }
+
+  Status tidy(const std::string& folder, std::string_view) override {
+    const std::string root = WEIR_TRY(path_of(folder));
+    auto paths = WEIR_TRY(walk(root));
+    std::ranges::reverse(paths);
+    paths.push_back(root);
+    for (const std::string& path : paths) {
+      // Removing a live writer's draft only makes its write fail.
+      if (path.ends_with(draft_suffix)) ::unlink(path.c_str());
+      ::rmdir(path.c_str());  // Refuses anything but an empty folder.
+    }
+    return {};
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<ObjectStore> make_local_store() { return std::make_shared<LocalStore>(); }
+
+}  // namespace weir::storage

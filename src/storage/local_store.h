@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "storage/object_store.h"
+
+namespace weir::storage {
+
+/// Files on this machine. Needs a file system with hard links, for `put_if_absent`.
+std::shared_ptr<ObjectStore> make_local_store();
+
+}  // namespace weir::storage

@@ -1,0 +1,132 @@
+#include "storage/s3_client.h"
+
+#include <aws/core/Aws.h>
+#include <aws/core/auth/AWSCredentialsProviderChain.h>
+#include <aws/core/client/RetryStrategy.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/file.h"
+#include "base/ids.h"
+#include "base/text.h"
+#include "net/http.h"
+
+namespace weir::storage {
+namespace {
+
+using CoreError = Aws::Client::AWSError<Aws::Client::CoreErrors>;
+
+int status_of(const auto& error) { return static_cast<int>(error.GetResponseCode()); }
+
+/// Doubles its wait from 100 ms until the waits add up to the budget.
+class BudgetedRetries final : public Aws::Client::RetryStrategy {
+ public:
+  explicit BudgetedRetries(int64_t seconds) : budget_ms_(seconds * 1000) {}
+
+  bool ShouldRetry(const CoreError& error, long attempted) const override {
+    int64_t waited = 0;
+    for (long i = 0; i <= attempted; ++i) waited += delay_ms(i);
+    // S3 answers 409 to conditional writes that overlap, and asks for another try.
+    const bool passing = error.ShouldRetry() || status_of(error) == 409 || status_of(error) >= 500;
+    return passing && waited <= budget_ms_;
+  }
+
+  long CalculateDelayBeforeNextRetry(const CoreError&, long attempted) const override {
+    return delay_ms(attempted) * 3 / 4 + random_positive() % (delay_ms(attempted) / 2);
+  }
+
+ private:
+  static int64_t delay_ms(long attempted) {
+    return std::min<int64_t>(int64_t{100} << std::min(attempted, 10L), 5000);
+  }
+
+  int64_t budget_ms_;
+};
+
+class GivenCredentials final : public Aws::Auth::AWSCredentialsProvider {
+ public:
+  explicit GivenCredentials(std::function<S3Credentials()> source) : source_(std::move(source)) {}
+
+  Aws::Auth::AWSCredentials GetAWSCredentials() override {
+    const S3Credentials keys = source_();
+    return {keys.access_key, keys.secret_key, keys.session_token};
+  }
+
+ private:
+  std::function<S3Credentials()> source_;
+};
+
+std::shared_ptr<Aws::Auth::AWSCredentialsProvider> credentials_for(const S3Options& options) {
+  if (options.renewed_credentials)
+    return std::make_shared<GivenCredentials>(options.renewed_credentials);
+  if (const auto& keys = options.access.credentials) {
+    return std::make_shared<GivenCredentials>([keys = *keys] { return keys; });
+  }
+  return std::make_shared<Aws::Auth::DefaultAWSCredentialsProviderChain>();
+}
+
+std::string endpoint_for(const S3Access& access) {
+  if (!access.endpoint.empty()) return access.endpoint;
+  return environment_variable("AWS_ENDPOINT_URL_S3")
+      .value_or(environment_variable("AWS_ENDPOINT_URL").value_or(""));
+}
+
+}  // namespace
+
+std::shared_ptr<Aws::S3::S3Client> make_s3_client(const S3Options& options) {
+  // Never shut down: the SDK's teardown races with static destructors, and exit frees it all.
+  static std::once_flag once;
+  std::call_once(once, [] { Aws::InitAPI(Aws::SDKOptions()); });
+
+  // The instance metadata service is asked for credentials at most, never for a region.
+  Aws::S3::S3ClientConfiguration config(
+      Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});
+  if (!options.access.region.empty()) config.region = options.access.region;
+  config.endpointOverride = endpoint_for(options.access);
+  config.useVirtualAddressing = config.endpointOverride.empty();
+  config.retryStrategy = std::make_shared<BudgetedRetries>(options.retry_seconds);
+  config.connectTimeoutMs = 10'000;
+  config.requestTimeoutMs = 60'000;
+  config.caFile = environment_variable("AWS_CA_BUNDLE").value_or(net::certificate_bundle());
+  config.allowSystemProxy = true;
+  config.disableExpectHeader = true;
+  // Not every S3-compatible server takes the newer trailing checksums; uploads carry an MD5.
+  config.checksumConfig.requestChecksumCalculation =
+      Aws::Client::RequestChecksumCalculation::WHEN_REQUIRED;
+  config.checksumConfig.responseChecksumValidation =
+      Aws::Client::ResponseChecksumValidation::WHEN_REQUIRED;
+  return std::make_shared<Aws::S3::S3Client>(credentials_for(options), nullptr, config);
+}
+
+std::unexpected<Error> s3_failure(std::string_view action, const std::string& location,
+                                  const Aws::S3::S3Error& error) {
+  const int status = status_of(error);
+  const std::string& name = error.GetExceptionName();
+  const std::string reason =
+      status > 0 ? fmt("HTTP {} {}{}{}", status, name, name.empty() ? "" : ", ", error.GetMessage())
+                 : error.GetMessage();
+  const std::string message = fmt("cannot {} {}: {}", action, location, reason);
+  if (error.GetErrorType() == Aws::S3::S3Errors::NO_SUCH_BUCKET) {
+    return fail(ErrorKind::invalid, message, "Create the bucket, or correct its name.");
+  }
+  if (status == 404) return fail(ErrorKind::not_found, message);
+  if (status == 401 || status == 403) {
+    return fail(
+        ErrorKind::denied, message,
+        "Check the S3 credentials (the pipeline's credentialsSecret, or the AWS variables), "
+        "and that they may list, read, write and delete there.");
+  }
+  if (status >= 300 && status < 500 && status != 429) {
+    return fail(ErrorKind::invalid, message, "Check the bucket's name, region and endpoint.");
+  }
+  return fail(ErrorKind::unavailable, message,
+              "Check the endpoint and the network, then try again.");
+}
+
+bool may_have_applied(const Aws::S3::S3Error& error) {
+  // Even a plain refusal can answer a retry whose first try arrived.
+  return error.GetResponseCode() != Aws::Http::HttpResponseCode::NOT_IMPLEMENTED;
+}
+
+}  // namespace weir::storage
