@@ -1,5 +1,6 @@
 #include "iceberg/catalog/path_catalog.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.h"

@@ -1,6 +1,7 @@
 #include "iceberg/table/parquet_file.h"
 
 #include <arrow/record_batch.h>
+#include <arrow/type.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/exception.h>
 

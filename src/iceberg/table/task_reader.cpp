@@ -2,6 +2,7 @@
 
 #include <arrow/array/builder_primitive.h>
 #include <arrow/compute/api_vector.h>
+#include <arrow/datum.h>
 #include <arrow/record_batch.h>
 
 #include <numeric>
@@ -103,8 +104,8 @@ Result<Batch> keep_rows(const Batch& batch, const std::function<bool(int64_t row
     all = all && kept;
   }
   if (all) return batch;
-  return WEIR_TRY(checked(arrow::compute::Filter(batch, WEIR_TRY(checked(mask.Finish())))))
-      .record_batch();
+  const auto selection = WEIR_TRY(checked(mask.Finish()));
+  return WEIR_TRY(checked(arrow::compute::Filter(batch, selection))).record_batch();
 }
 
 Status read_task(storage::ObjectStore& store, const TableMetadata& table, const ScanTask& task,
