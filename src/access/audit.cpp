@@ -74,6 +74,7 @@ Result<std::vector<AuditEntry>> read_audit(state::Database& database, const Audi
         ORDER BY id DESC LIMIT $4)sql",
       {filter.category, filter.since_ms, filter.before_id, filter.limit}));
   std::vector<AuditEntry> entries;
+  entries.reserve(rows.size());
   for (const state::Row& row : rows) entries.push_back(WEIR_TRY(to_entry(row)));
   return entries;
 }

@@ -116,12 +116,12 @@ Result<std::optional<OAuthClient>> oauth_client(const std::string& secret, TextM
 TextMap merge_fields(TextMap saved, const TextMap& changes) {
   for (const auto& [name, value] : changes) {
     const std::string kind = value.empty() ? "" : sign_in_kind(name);
-    std::erase_if(saved, [&](const auto& field) {
+    const std::string changed = usual_name(name);
+    std::erase_if(saved, [&](const TextMap::value_type& field) {
       const std::string other = sign_in_kind(field.first);
       // A session token is good only with the keys that it came with.
-      const bool stale =
-          usual_name(name) == "accessKey" && usual_name(field.first) == "sessionToken";
-      return usual_name(field.first) == usual_name(name) || stale ||
+      const bool stale = changed == "accessKey" && usual_name(field.first) == "sessionToken";
+      return usual_name(field.first) == changed || stale ||
              (!kind.empty() && !other.empty() && other != kind);
     });
   }

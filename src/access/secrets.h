@@ -31,7 +31,7 @@ class Secrets {
 
  private:
   Result<MasterKey> master_key(bool may_create) const;
-  std::unexpected<Error> unknown(const std::string& name);
+  static std::unexpected<Error> unknown(const std::string& name);
 
   state::Database& database_;
   const Settings& settings_;

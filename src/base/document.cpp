@@ -89,10 +89,10 @@ Result<Json> parse_json_with_comments(const std::string& text) {
     return json;
   } catch (const std::length_error&) {
     return fail(ErrorKind::invalid, "the document is nested too deeply");
-  } catch (const Json::exception&) {
+  } catch (const Json::exception& error) {
     // YAML's flow style forgives trailing commas, single quotes and bare keys.
     if (auto lenient = parse_yaml(text)) return lenient;
-    return parse_json(text);
+    return invalid_json(error);
   }
 }
 

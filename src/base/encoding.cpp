@@ -3,6 +3,7 @@
 #include <iconv.h>
 
 #include <cerrno>
+#include <cstdint>
 
 #include "base/text.h"
 #include "base/unicode.h"
@@ -50,7 +51,7 @@ Result<size_t> Decoder::decode(std::string_view in, std::string& out) const {
   char* target = out.data() + before;
   size_t target_left = out.size() - before;
   const size_t outcome = iconv(converter_.get(), &source, &source_left, &target, &target_left);
-  const bool invalid = outcome == static_cast<size_t>(-1) && errno == EILSEQ;
+  const bool invalid = outcome == SIZE_MAX && errno == EILSEQ;
   out.resize(out.size() - target_left);
   if (invalid) return fail(ErrorKind::bad_data, "a byte is not valid in the text's encoding");
   return in.size() - source_left;

@@ -27,12 +27,15 @@ Result<Json> parse_json(std::string_view text) {
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {
-    // Drops the library's error code, and its echo of the input, which could be a secret.
-    std::string_view reason = error.what();
-    reason.remove_prefix(reason.find("] ") + 2);
-    reason = reason.substr(0, reason.find("; last read"));
-    return fail(ErrorKind::invalid, "invalid JSON: " + std::string(reason));
+    return invalid_json(error);
   }
+}
+
+std::unexpected<Error> invalid_json(const Json::exception& error) {
+  std::string_view reason = error.what();
+  reason.remove_prefix(reason.find("] ") + 2);
+  reason = reason.substr(0, reason.find("; last read"));
+  return fail(ErrorKind::invalid, "invalid JSON: " + std::string(reason));
 }
 
 std::string to_text(const Json& json) {

@@ -13,6 +13,9 @@ namespace weir {
 /// Fails with `invalid`, naming the line and column. Integers keep all 64 bits.
 Result<Json> parse_json(std::string_view text);
 
+/// The library's complaint without its code, and without its echo of what could be a secret.
+std::unexpected<Error> invalid_json(const Json::exception& error);
+
 /// On one line. Invalid UTF-8 becomes U+FFFD instead of throwing.
 std::string to_text(const Json& json);
 std::string to_pretty_text(const Json& json);

@@ -174,9 +174,8 @@ void JsonReader::refuse_type(std::string_view wanted) const {
     refuse("this field is required", "Add it.");
     return;
   }
-  const std::string found = value_->is_array()    ? "a list"
-                            : value_->is_object() ? "an object"
-                                                  : in_quotes(is_text() ? text() : source());
+  std::string found = is_array() ? "a list" : "an object";
+  if (value_->is_primitive()) found = in_quotes(is_text() ? text() : source());
   refuse(fmt("expected {}, but found {}", wanted, found), fmt("Write it as {}.", wanted));
 }
 

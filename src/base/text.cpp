@@ -71,7 +71,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
-  for (size_t at = 0; (at = text.find(from)) != std::string_view::npos;) {
+  for (size_t at = 0; !from.empty() && (at = text.find(from)) != std::string_view::npos;) {
     result.append(text.substr(0, at)).append(to);
     text.remove_prefix(at + from.size());
   }

@@ -12,6 +12,10 @@ namespace {
 
 namespace csv = arrow::csv;
 
+/// Stands in for NUL, after which Arrow's vectorised scan overlooks delimiters and quotes.
+/// UTF-8 never holds this byte.
+constexpr char nul_mask = '\xFF';
+
 csv::ParseOptions parse_options(Dialect dialect) {
   csv::ParseOptions options;
   options.delimiter = dialect.delimiter;
@@ -35,18 +39,25 @@ CsvBlock::~CsvBlock() = default;
 std::optional<RaggedRecord> CsvBlock::parse(std::string_view text, int64_t offset) {
   text_ = text;
   offset_ = offset;
+  masked_text_.clear();
+  if (text.contains('\0')) {
+    masked_text_ = text;
+    std::ranges::replace(masked_text_, '\0', nul_mask);
+    text = masked_text_;
+  }
   std::optional<RaggedRecord> ragged;
   csv::ParseOptions options = parse_options(dialect_);
   options.ignore_empty_lines = fields_ > 1;
   options.invalid_row_handler = [&](const csv::InvalidRow& row) {
     if (is_filler(row.text, dialect_)) return csv::InvalidRowResult::Skip;
-    ragged = RaggedRecord{row.text, row.actual_columns};
+    ragged = RaggedRecord{text_.substr(row.text.begin() - text.begin(), row.text.size()),
+                          row.actual_columns};
     return csv::InvalidRowResult::Error;
   };
   parser_ = std::make_unique<csv::BlockParser>(options, fields_, -1, INT32_MAX);
   uint32_t parsed = 0;
   if (!parser_->ParseFinal(text, &parsed).ok() || parsed != text.size()) {
-    return ragged.value_or(RaggedRecord{.text = text.substr(parsed)});
+    return ragged.value_or(RaggedRecord{.text = text_.substr(parsed)});
   }
   find_bare_rows();
   rows_ = static_cast<size_t>(parser_->num_rows()) - bare_rows_.size();
@@ -60,6 +71,17 @@ void CsvBlock::gather(int field) {
     *next++ = {reinterpret_cast<const char*>(data), size, quoted};
     return arrow::Status::OK();
   });
+  if (!masked_text_.empty()) unmask_cells();
+}
+
+void CsvBlock::unmask_cells() {
+  unmasked_cells_.resize(text_.size());
+  char* next = unmasked_cells_.data();
+  for (Cell& cell : cells_) {
+    std::ranges::replace_copy(cell.text(), next, nul_mask, '\0');
+    cell.data = next;
+    next += cell.size;
+  }
 }
 
 void CsvBlock::find_bare_rows() {

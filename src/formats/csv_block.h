@@ -31,7 +31,7 @@ class CsvBlock {
   CsvBlock(Dialect dialect, int fields);
   ~CsvBlock();
 
-  /// `text` starts at `offset` in its file, and must outlive the use of this block's rows.
+  /// `text` is UTF-8, starts at `offset` in its file, and must outlive the use of the rows.
   /// Stops at the first ragged record, and returns it.
   std::optional<RaggedRecord> parse(std::string_view text, int64_t offset);
 
@@ -47,6 +47,7 @@ class CsvBlock {
 
  private:
   void gather(int field);
+  void unmask_cells();
   void find_bare_rows();
 
   Dialect dialect_;
@@ -57,6 +58,8 @@ class CsvBlock {
   size_t rows_ = 0;
   std::vector<size_t> bare_rows_;  // Ascending, among the parser's rows.
   std::vector<Cell> cells_;
+  std::string masked_text_;  // What the parser is given instead of a text that holds NUL.
+  std::string unmasked_cells_;
 };
 
 /// The unquoted fields of one record.

@@ -1,7 +1,6 @@
 #include "formats/value_reader.h"
 
 #include <cmath>
-#include <limits>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -54,8 +53,9 @@ Result<double> ValueReader::real(std::string_view text) const {
     return refuse("has more digits than a double keeps");
   }
   const std::optional<double> value = to_double(number.plain);
-  if (!value ||
-      (type_.kind == TypeKind::real && std::abs(*value) > std::numeric_limits<float>::max())) {
+  // The largest float is printed as 3.4028235e38, which lies above it but rounds to it.
+  constexpr double first_beyond_float = 0x1.ffffffp127;
+  if (!value || (type_.kind == TypeKind::real && std::abs(*value) >= first_beyond_float)) {
     return refuse(fmt("is out of range for {}", to_string(type_)));
   }
   return *value;

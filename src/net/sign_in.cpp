@@ -77,7 +77,7 @@ class SignedInHttp final : public Http {
 
     const Response response = WEIR_TRY(http_->send(token_request(*access_.oauth), cancellation));
     const auto body = JsonReader::parse(response.body);
-    if (!response.ok() || !body || !(*body)["access_token"].is_text()) {
+    if (!response.ok() || !body || (*body)["access_token"].text_or("").empty()) {
       return sign_in_failure(*access_.oauth, response);
     }
     token_ = (*body)["access_token"].text();

@@ -31,7 +31,8 @@ std::string Url::origin() const {
 bool Url::is_exposed() const { return scheme == "http" && !is_loopback(host); }
 
 Result<Url> parse_url(std::string_view text) {
-  const std::string whole = fmt("{}{}", text.contains("://") ? "" : "https://", trim(text));
+  const bool has_scheme = text.substr(0, text.find('?')).contains("://");
+  const std::string whole = fmt("{}{}", has_scheme ? "" : "https://", trim(text));
   const std::unique_ptr<CURLU, void (*)(CURLU*)> handle(curl_url(), curl_url_cleanup);
   const CURLUcode code =
       curl_url_set(handle.get(), CURLUPART_URL, whole.c_str(), CURLU_DISALLOW_USER);

@@ -47,6 +47,7 @@ class AdbcDuckDb final : public DuckDb {
 
   Status allow_only(const std::vector<std::string>& files) override {
     std::vector<std::string> paths;
+    paths.reserve(files.size());
     for (const std::string& file : files) paths.push_back(literal(file));
     WEIR_TRY(execute(fmt("SET allowed_paths = [{}]", join(paths, ", "))));
     WEIR_TRY(execute("SET enable_external_access = false"));

@@ -18,8 +18,8 @@ struct Limits {
   std::string spill_folder;
 };
 
-/// An in-memory DuckDB of its own, for one query. It loads no extension, and reads and writes no
-/// file until `allow_only` names some.
+/// An in-memory DuckDB of its own, for one query. It loads no extension and, once `allow_only`
+/// was called, reaches no other files.
 ///
 /// The lock-down does not make it read-only: users' SQL must also pass `check_select`.
 class DuckDb {

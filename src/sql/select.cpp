@@ -22,6 +22,7 @@ std::string view_of(const Relation& relation) {
         fmt("{}: {name: {}, type: {}, default_value: NULL}", id, literal(name), literal(type)));
   }
   std::vector<std::string> files;
+  files.reserve(relation.files.size());
   for (const std::string& file : relation.files) files.push_back(literal(file));
   return fmt("SELECT * FROM read_parquet([{}], hive_partitioning = false, schema = MAP {{}})",
              join(files, ", "), join(columns, ", "));
