@@ -22,6 +22,11 @@ Result<Table> read_table(storage::ObjectStore& store, const std::string& metadat
                metadata_location};
 }
 
+PathCatalog::PathCatalog(std::shared_ptr<storage::ObjectStore> store, std::string location)
+    : store_(std::move(store)), location_(std::move(location)) {
+  while (location_.ends_with('/')) location_.pop_back();
+}
+
 std::optional<int64_t> PathCatalog::version_of(std::string_view file) const {
   const std::string start = storage::normalize(location_) + "/metadata/v";
   const std::string normal = storage::normalize(file);
@@ -74,8 +79,9 @@ CommitOutcome PathCatalog::commit(const Table& base, const TableChange& change) 
   const Rejected overtaken{{ErrorKind::conflict, "another writer committed to the table first"}};
   const int64_t version = version_of(base.metadata_location).value_or(0) + 1;
   // Create-if-absent guards one name only: a rival may have spelled the version another way. And
-  // with the base gone, so may this version be, though later ones exist.
-  const auto rival = find_version(version);
+  // with the base gone, so may this version be, though later ones exist. Version 1 has no base to
+  // tell that by.
+  const auto rival = version == 1 ? find_current() : find_version(version);
   const auto base_size =
       version == 1 ? std::optional<int64_t>(0) : store_->size_of(base.metadata_location);
   if (!rival || !base_size) return Rejected{rival ? base_size.error() : rival.error()};

@@ -16,8 +16,7 @@ namespace weir::iceberg {
 /// A `base` with no metadata location commits as version 1, which creates the table.
 class PathCatalog final : public Catalog {
  public:
-  PathCatalog(std::shared_ptr<storage::ObjectStore> store, std::string location)
-      : store_(std::move(store)), location_(std::move(location)) {}
+  PathCatalog(std::shared_ptr<storage::ObjectStore> store, std::string location);
 
   Result<std::optional<Table>> load() override;
   CommitOutcome commit(const Table& base, const TableChange& change) override;

@@ -8,10 +8,12 @@ namespace weir::iceberg {
 
 Result<std::string> RestCatalog::namespace_url() {
   if (!namespace_url_.empty()) return namespace_url_;
+  const std::string_view root = without_trailing(address_.url, '/');
+  const std::string query = address_.warehouse.empty()
+                                ? ""
+                                : "?" + net::encode_query({{"warehouse", address_.warehouse}});
   const net::Response response =
-      WEIR_TRY(http_->send({.url = fmt("{}/v1/config?{}", address_.url,
-                                       net::encode_query({{"warehouse", address_.warehouse}}))},
-                           cancellation_));
+      WEIR_TRY(http_->send({.url = fmt("{}/v1/config{}", root, query)}, cancellation_));
   if (!response.ok()) {
     Error error = refusal("read its configuration for", response);
     if (error.kind != ErrorKind::denied && error.kind != ErrorKind::unavailable) {
@@ -31,7 +33,7 @@ Result<std::string> RestCatalog::namespace_url() {
   const std::string separator = setting("namespace-separator", std::nullopt, "%1F");
   std::vector<std::string> levels;
   for (const std::string& level : address_.name_space) levels.push_back(percent_encode(level));
-  namespace_url_ = fmt("{}/v1/{}{}namespaces/{}", address_.url, prefix, prefix.empty() ? "" : "/",
+  namespace_url_ = fmt("{}/v1/{}{}namespaces/{}", root, prefix, prefix.empty() ? "" : "/",
                        join(levels, separator));
   return namespace_url_;
 }

@@ -79,7 +79,7 @@ PartitionSummary summarize(const std::vector<ManifestEntry>& entries, size_t fie
 
 /// Fails unless the value is null or of the kind that `type` holds.
 Result<Literal> read_value(const avro::Datum& datum, const Type& type) {
-  const Literal value =
+  Literal value =
       std::visit(Overloaded{[&](std::string_view bytes) { return from_bytes(bytes, type); },
                             [](const std::vector<avro::Datum>&) { return Literal(); },
                             [](auto plain) { return Literal(plain); }},

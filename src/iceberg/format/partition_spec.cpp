@@ -16,11 +16,9 @@ std::string form_encoded(std::string_view text) {
   return replace_all(percent_encode(text, "-_.* "), " ", "+");
 }
 
-std::string field_name(const PartitionBy& partition) {
-  const TransformKind kind = partition.transform.kind;
-  if (kind == TransformKind::identity) return partition.column;
-  return fmt("{}_{}", partition.column,
-             kind == TransformKind::truncate ? "trunc" : to_string(kind));
+std::string field_name(const Field& source, TransformKind kind) {
+  if (kind == TransformKind::identity) return source.name;
+  return fmt("{}_{}", source.name, kind == TransformKind::truncate ? "trunc" : to_string(kind));
 }
 
 }  // namespace
@@ -73,7 +71,14 @@ Result<PartitionSpec> make_spec(const Schema& schema,
                   fmt("the table cannot be partitioned by {}", to_string(partition)),
                   "Name one of its columns, with a transform that fits the column's type.");
     }
-    std::string name = field_name(partition);
+    if (std::ranges::any_of(spec.fields, [&](const PartitionField& field) {
+          return field.source_id == source->id && field.transform == partition.transform;
+        })) {
+      return fail(ErrorKind::invalid,
+                  fmt("the table is partitioned by {} twice", to_string(partition)),
+                  "Name it once.");
+    }
+    std::string name = field_name(*source, partition.transform.kind);
     // Only an identity partition may have a column's name.
     while (partition.transform.kind != TransformKind::identity &&
            (schema.find(name) != nullptr ||

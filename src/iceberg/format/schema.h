@@ -50,6 +50,7 @@ struct Field {
   Type type;
   bool required = false;
   std::string doc;
+  std::string extra;  // JSON members that are kept but not understood.
 
   bool operator==(const Field&) const = default;
 };

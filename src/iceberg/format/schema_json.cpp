@@ -14,7 +14,8 @@ std::vector<Field> read_fields(const JsonReader& in) {
                       .name = item["name"].text(),
                       .type = read_type(item["type"]),
                       .required = item["required"].boolean(),
-                      .doc = item["doc"].text_or("")});
+                      .doc = item["doc"].text_or(""),
+                      .extra = item.source_without({"id", "name", "type", "required", "doc"})});
   }
   return fields;
 }
@@ -45,6 +46,7 @@ Json field_to_json(const Field& field) {
                {"required", field.required},
                {"type", type_to_json(field.type)}};
   put_unless_empty(json, "doc", field.doc);
+  add_extra(json, field.extra);
   return json;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/overloaded.h"
+#include "base/text.h"
 #include "iceberg/format/metadata_json.h"
 
 namespace weir::iceberg {
@@ -79,6 +80,11 @@ Result<TableMetadata> apply_change(TableMetadata base, const std::string& base_l
   base.last_updated_ms = std::max(base.last_updated_ms, now_ms());
   Applier applier{.table = base};
   for (const Update& update : change.updates) std::visit(applier, update);
+  for (const auto& [name, ref] : base.refs) {
+    if (base.find_snapshot(ref.snapshot) != nullptr) continue;
+    return fail(ErrorKind::invalid,
+                fmt("the change would leave the {} {} without its snapshot", ref.type, name));
+  }
 
   const int64_t kept =
       std::max<int64_t>(1, base.number_property("write.metadata.previous-versions-max", 100));

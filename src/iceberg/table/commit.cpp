@@ -60,13 +60,15 @@ Result<Table> commit_with_retries(Catalog& catalog, Table base, const CommitStep
 }
 
 Fate fate_of(const TableMetadata& table, SnapshotId snapshot, std::optional<SnapshotId> parent) {
-  const auto has = [&](auto test) { return std::ranges::any_of(table.snapshots, test); };
-  if (has([&](const Snapshot& other) { return other.id == snapshot || other.parent == snapshot; }))
-    return Fate::landed;
+  const auto shows_it = [&](const Snapshot& other) {
+    return other.id == snapshot || other.parent == snapshot;
+  };
+  if (std::ranges::any_of(table.snapshots, shows_it)) return Fate::landed;
   if (table.head() == parent) return Fate::pending;
-  // A rival with no parent could be the first after an overwrite, unless it has the first number.
-  const bool replaced = has([&](const Snapshot& other) {
-    return other.parent == parent && (parent || other.sequence_number <= 1);
+  // Only a rival on the main branch took its place. One with no parent could be the first after an
+  // overwrite, unless it has the first number.
+  const bool replaced = std::ranges::any_of(table.ancestry(), [&](const Snapshot* other) {
+    return other->parent == parent && (parent || other->sequence_number <= 1);
   });
   return replaced ? Fate::lost : Fate::untraceable;
 }

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "iceberg/format/avro_schemas.h"
 #include "iceberg/table/arrow_bridge.h"
 #include "iceberg/table/conform.h"
 #include "iceberg/table/metrics.h"
@@ -22,6 +23,20 @@ Files joined(std::vector<Files> groups) {
   return files;
 }
 
+/// Truncating a negative decimal can make it longer than a manifest's field for it.
+Status check_fits(const Partition& partition, const BoundSpec& spec) {
+  for (size_t i = 0; i < partition.size(); ++i) {
+    const auto* unscaled = std::get_if<Int128>(&partition[i]);
+    const Type& type = spec.value_types[i];
+    if (unscaled == nullptr || std::ssize(shortest_bytes(*unscaled)) <= decimal_width(type.size))
+      continue;
+    return fail(ErrorKind::bad_data,
+                fmt("the partition {} does not fit {}", spec.path_of(partition), to_string(type)),
+                "Give the column more digits, or truncate it to a smaller width.");
+  }
+  return {};
+}
+
 Result<Files> write_all(WriteTarget& target, Partition partition, const PartFeed& feed) {
   PartitionWriter writer(target, std::move(partition));
   WEIR_TRY(feed([&](const Batch& batch) { return writer.write(batch); }));
@@ -34,6 +49,7 @@ Status PartitionWriter::write(const Batch& batch) {
   WEIR_TRY(target_.cancellation.check());
   if (batch->num_rows() == 0) return {};
   if (parquet_ == nullptr) {
+    WEIR_TRY(check_fits(partition_, target_.spec));
     const std::string folder =
         target_.spec.spec.is_unpartitioned() ? "" : target_.spec.path_of(partition_) + "/";
     file_ = {.path = fmt("{}/{}{}-{}.parquet", target_.folder, folder, target_.write_id,

@@ -33,6 +33,19 @@ Result<Schema> mapped_names(const TableMetadata& table, const std::string& path)
   return within("the table's name mapping", mapping->finish(names));
 }
 
+/// Format 3 can give a column a value for the files written before it, where Weir would show null.
+Status check_no_default_needed(const Schema& schema, const arrow::Schema& file) {
+  for (const Field& field : schema.fields) {
+    const auto is_field = [&](const auto& column) { return field_id_of(*column) == field.id; };
+    if (field.extra.empty() || std::ranges::any_of(file.fields(), is_field)) continue;
+    if (WEIR_TRY(JsonReader::parse(field.extra))["initial-default"].present()) {
+      return fail(ErrorKind::unsupported,
+                  fmt("column {} has a default value, which Weir cannot fill in", field.name));
+    }
+  }
+  return {};
+}
+
 int count_leaves(const arrow::DataType& type) {
   int leaves = type.num_fields() == 0 ? 1 : 0;
   for (const auto& field : type.fields()) leaves += count_leaves(*field->type());
@@ -60,6 +73,7 @@ Result<ParquetFile> ParquetFile::open(storage::ObjectStore& store, const TableMe
       result.columns_->fields(), [](const auto& field) { return field_id_of(*field).has_value(); });
   if (!result.has_own_ids_)
     result.columns_ = with_ids_by_name(*result.columns_, WEIR_TRY(mapped_names(table, file.path)));
+  WEIR_TRY(within(context, check_no_default_needed(table.schema(), *result.columns_)));
   if (const PartitionSpec* spec = table.find_spec(file.spec_id)) {
     for (size_t i = 0; i < std::min(spec->fields.size(), file.partition.size()); ++i) {
       if (spec->fields[i].transform.kind != TransformKind::identity) continue;

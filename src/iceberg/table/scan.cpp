@@ -62,7 +62,12 @@ Result<std::vector<ManifestFile>> read_manifest_list(storage::ObjectStore& store
                 fmt("snapshot {} has no manifest list, which Weir needs", snapshot.id.value));
   }
   const std::string bytes = WEIR_TRY(store.read(snapshot.manifest_list));
-  return within("cannot read " + snapshot.manifest_list, decode_manifest_list(bytes));
+  auto manifests = decode_manifest_list(bytes);
+  // A file cut off after its header is still valid Avro, and the next commit would lose every row.
+  if (manifests && manifests->empty() && snapshot.figure("total-data-files") > 0) {
+    manifests = fail(ErrorKind::invalid, "it names no manifests, though its snapshot has files");
+  }
+  return within("cannot read " + snapshot.manifest_list, std::move(manifests));
 }
 
 Result<std::vector<ManifestEntry>> read_manifest(storage::ObjectStore& store,

@@ -41,6 +41,8 @@ Result<bool> SnapshotBuilder::needs_schema(const TableMetadata& current) const {
   if (current.uuid != uuid_)
     return fail(ErrorKind::conflict, "another table has taken this one's place");
   if (plan_.schema.id == base_schema_id_) return false;
+  // A rival that made the very same change has left the files' ids their meaning.
+  if (current.schema().fields == plan_.schema.fields) return false;
   // The new columns' ids, which are in the files, may since have been given to others.
   if (current.current_schema_id != base_schema_id_ ||
       current.last_column_id != base_last_column_id_ ||
@@ -63,17 +65,22 @@ Result<TableChange> SnapshotBuilder::build(const TableMetadata& current) {
   const TableMetadata& table = evolved ? *evolved : current;
 
   if (!added_manifests_) {
-    std::vector<ManifestEntry> entries;
+    // A manifest holds data files or delete files, never both.
+    std::vector<ManifestEntry> data;
+    std::vector<ManifestEntry> deletes;
     for (const DataFile& file : plan_.added)
-      entries.push_back({.snapshot = plan_.id, .file = file});
-    added_manifests_ = WEIR_TRY(write_manifests(table, std::move(entries)));
+      (file.content == FileContent::data ? data : deletes)
+          .push_back({.snapshot = plan_.id, .file = file});
+    std::vector<ManifestFile> written = WEIR_TRY(write_manifests(table, std::move(data)));
+    written.append_range(WEIR_TRY(write_manifests(table, std::move(deletes))));
+    added_manifests_ = std::move(written);
     this_attempt_.clear();
   }
   std::vector<DataFile> removed;
   std::vector<ManifestFile> manifests = WEIR_TRY(carry_over(table, removed));
   WEIR_TRY(merge_small_manifests(table, manifests));
-  manifests.append_range(
-      *added_manifests_);  // Last, so that readers meet rows in the order loaded.
+  // Last, so that readers meet rows in the order loaded.
+  manifests.append_range(*added_manifests_);
 
   Snapshot snapshot{.id = plan_.id,
                     .parent = current.head(),

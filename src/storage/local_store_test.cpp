@@ -1,0 +1,126 @@
+#include "storage/local_store.h"
+
+#include <atomic>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "storage/location.h"
+#include "testing/files.h"
+#include "testing/matchers.h"
+
+namespace weir::storage {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+TEST(Location, HasOneSpellingAndIsNeverDecoded) {
+  EXPECT_EQ(normalize("s3a://b/k/"), "s3://b/k");
+  EXPECT_EQ(normalize("s3n://b/k"), "s3://b/k");
+  for (const char* spelling : {"/a/x%2Fy", "file:/a/x%2Fy", "file:///a/x%2Fy//"}) {
+    EXPECT_EQ(normalize(spelling), "file:///a/x%2Fy");
+    EXPECT_EQ(local_path(spelling), "/a/x%2Fy");
+  }
+  EXPECT_EQ(local_path("s3://b/k"), std::nullopt);
+  EXPECT_EQ(local_path("file://host/a"), std::nullopt);
+}
+
+TEST(Location, IsUnderAFolderOnlyByWholeNames) {
+  EXPECT_TRUE(is_under("s3a://b/orders/f", "s3://b/orders/"));
+  EXPECT_FALSE(is_under("s3://b/orders2/f", "s3://b/orders"));
+  EXPECT_FALSE(is_under("s3://b/orders", "s3://b/orders"));
+  EXPECT_FALSE(is_under("/a/../b", "/a"));
+  EXPECT_FALSE(is_under("/a/b/..", "/a"));
+  EXPECT_TRUE(overlaps("/a", "file:///a/"));
+  EXPECT_TRUE(overlaps("/a", "/a/b"));
+  EXPECT_TRUE(overlaps("/a/b", "/a"));
+  EXPECT_FALSE(overlaps("/a", "/ab"));
+}
+
+TEST(Location, SplitsIntoBucketAndKey) {
+  EXPECT_EQ(s3_object("s3a://b/k/x y").value().bucket, "b");
+  EXPECT_EQ(s3_object("s3a://b/k/x y").value().key, "k/x y");
+  EXPECT_EQ(s3_object("s3://b/").value().key, "");
+  EXPECT_FALSE(s3_object("/b/k"));
+}
+
+class LocalStoreTest : public ::testing::Test {
+ protected:
+  std::string at(const std::string& name) const { return folder.path() + "/" + name; }
+
+  std::vector<std::string> names_in(const std::string& name) const {
+    std::vector<std::string> names;
+    for (const ObjectInfo& object : must(store->list(at(name))))
+      names.push_back(object.location.substr(normalize(at(name)).size() + 1));
+    return names;
+  }
+
+  TestFolder folder;
+  std::shared_ptr<ObjectStore> store = make_local_store();
+};
+
+TEST_F(LocalStoreTest, ReadsWhatWasLastPut) {
+  must(store->put(at("a/b/c"), "old"));
+  must(store->put("file://" + at("a/b/c"), "0123456789"));
+  EXPECT_EQ(must(store->read(at("a/b/c"))), "0123456789");
+  EXPECT_EQ(must(store->read_range(at("a/b/c"), 7, 100)), "789");
+  EXPECT_EQ(must(store->size_of(at("a/b/c"))), 10);
+}
+
+TEST_F(LocalStoreTest, TellsAMissingObjectFromAForeignOne) {
+  must(store->put(at("a"), "x"));
+  must(store->remove(at("a")));
+  EXPECT_TRUE(store->remove(at("a")));
+  EXPECT_TRUE(fails_with(store->read(at("a")), ErrorKind::not_found));
+  EXPECT_EQ(must(store->size_of(at("a"))), std::nullopt);
+  EXPECT_THAT(names_in("a"), IsEmpty());
+  EXPECT_TRUE(fails_with(store->read("s3://b/a"), ErrorKind::invalid, "not on this machine"));
+}
+
+TEST_F(LocalStoreTest, OneOfRacingCreatorsWins) {
+  for (int round = 0; round < 10; ++round) {
+    const std::string location = at(fmt("{}/v1", round));
+    std::atomic<int> winners = 0;
+    std::atomic<size_t> winner = 0;
+    const auto race = [&](size_t writer) -> Status {
+      if (!WEIR_TRY(store->put_if_absent(location, std::to_string(writer)))) return {};
+      ++winners;
+      winner = writer;
+      return {};
+    };
+    must(parallel_for(8, race, 8));
+    EXPECT_EQ(winners, 1);
+    EXPECT_EQ(must(store->read(location)), std::to_string(winner));
+  }
+}
+
+TEST_F(LocalStoreTest, OnlyAFinishedWriterLeavesAnObject) {
+  must(must(store->create(at("t/abandoned")))->write("x"));
+  auto writer = must(store->create(at("t/kept")));
+  must(writer->write("ab"));
+  must(writer->write("c"));
+  must(writer->finish());
+  writer.reset();
+  EXPECT_TRUE(fails_with(store->create(at("t/kept")), ErrorKind::conflict));
+  EXPECT_THAT(names_in("t"), ElementsAre("kept"));
+  EXPECT_EQ(must(store->read(at("t/kept"))), "abc");
+}
+
+TEST_F(LocalStoreTest, ListsEveryDepthInOrderWithoutDrafts) {
+  for (const char* name : {"t/z", "t/a/b/c", "t/m", "t2/other"}) folder.write(name, "x");
+  folder.write(fmt("t/.1{}", draft_suffix), "x");
+  EXPECT_THAT(names_in("t"), ElementsAre("a/b/c", "m", "z"));
+}
+
+TEST_F(LocalStoreTest, TidyingRemovesOnlyDraftsAndEmptyFolders) {
+  folder.write("t/data/kept", "x");
+  folder.write(fmt("t/metadata/.1{}", draft_suffix), "x");
+  must(make_folders(at("t/data/a=1/b=2")));
+  must(store->tidy(at("t"), ""));
+  EXPECT_FALSE(is_folder(at("t/metadata")));
+  EXPECT_FALSE(is_folder(at("t/data/a=1")));
+  EXPECT_THAT(names_in("t"), ElementsAre("data/kept"));
+}
+
+}  // namespace
+}  // namespace weir::storage
