@@ -128,7 +128,7 @@ TEST_F(CsvPartsTest, ALineOfCountlessDelimitersIsNoRowUnlessItHoldsAValue) {
 TEST_F(CsvPartsTest, AFaultIsPlacedOnItsLineHoweverTheFileIsCut) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"3,\"open\n4,5\n", "1.csv line 4: the quote that opens \"open\" is never closed"},
-      {"3,\"a\"b\n4,5\n", "1.csv line 4: the quote that opens \"a\"b\" is not closed at the end"},
+      {"3,\"a\"b\n4,5\n", R"(1.csv line 4: the quote that opens "a"b" is not closed at the end)"},
       {"3,4,5\n6,7\n", "1.csv line 4: the row has 3 fields where the header has 2: \"3,4,5\""},
       {"3\0,4,5"s, R"(line 4: the row has 3 fields where the header has 2: "3\x00,4,5")"},
       {"3", "1.csv line 4: the row has 1 field where"}};
