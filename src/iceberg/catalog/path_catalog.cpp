@@ -76,7 +76,7 @@ CommitOutcome PathCatalog::commit(const Table& base, const TableChange& change) 
   auto next = apply_change(base.metadata, base.metadata_location, change);
   if (!next) return Rejected{next.error()};
 
-  const Rejected overtaken{{ErrorKind::conflict, "another writer committed to the table first"}};
+  Rejected overtaken{{ErrorKind::conflict, "another writer committed to the table first"}};
   const int64_t version = version_of(base.metadata_location).value_or(0) + 1;
   // Create-if-absent guards one name only: a rival may have spelled the version another way. And
   // with the base gone, so may this version be, though later ones exist. Version 1 has no base to

@@ -32,6 +32,7 @@ Result<std::string> RestCatalog::namespace_url() {
   const std::string prefix = setting("prefix", address_.prefix, address_.usual_prefix);
   const std::string separator = setting("namespace-separator", std::nullopt, "%1F");
   std::vector<std::string> levels;
+  levels.reserve(address_.name_space.size());
   for (const std::string& level : address_.name_space) levels.push_back(percent_encode(level));
   namespace_url_ = fmt("{}/v1/{}{}namespaces/{}", root, prefix, prefix.empty() ? "" : "/",
                        join(levels, separator));

@@ -28,7 +28,7 @@ std::string little_endian(T value) {
 template <class Wide, class Narrow>
 Literal from_little_endian(std::string_view bytes) {
   const auto read = [&]<class T>(T value) {
-    std::memcpy(&value, bytes.data(), sizeof value);
+    std::memcpy(&value, bytes.data(), std::min(bytes.size(), sizeof value));
     return static_cast<Wide>(value);
   };
   if (bytes.size() == sizeof(Wide)) return read(Wide{});

@@ -1,6 +1,7 @@
 #include "iceberg/format/table_change.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/clock.h"
@@ -51,9 +52,9 @@ struct Applier {
                   [&](const Snapshot& snapshot) { return gone.contains(snapshot.id); });
     // The log must have no gaps, or a time in one would be answered with the wrong snapshot.
     auto& log = table.snapshot_log;
-    const auto last_gone =
-        std::find_if(log.rbegin(), log.rend(),
-                     [&](const SnapshotLogEntry& entry) { return gone.contains(entry.snapshot); });
+    const auto last_gone = std::ranges::find_if(
+        log | std::views::reverse,
+        [&](const SnapshotLogEntry& entry) { return gone.contains(entry.snapshot); });
     log.erase(log.begin(), last_gone.base());
     prune_statistics(table);
   }

@@ -101,6 +101,7 @@ std::vector<Partition> PartitionSpool::partitions() const {
     for (const auto& [key, group] : part.groups) distinct.emplace(key, &group.partition);
   }
   std::vector<Partition> result;
+  result.reserve(distinct.size());
   for (const auto& [key, partition] : distinct) result.push_back(*partition);
   std::ranges::sort(result, [](const Partition& a, const Partition& b) {
     return std::ranges::lexicographical_compare(a, b, sorts_before);

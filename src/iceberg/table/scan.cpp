@@ -9,11 +9,9 @@ namespace weir::iceberg {
 namespace {
 
 Status check_readable(const DataFile& file) {
-  const bool is_vector = equal_ignoring_case(file.format, "puffin");
   if (!file.key_metadata && equal_ignoring_case(file.format, "parquet")) return {};
-  const std::string what = is_vector           ? "deletion vectors"
-                           : file.key_metadata ? "encrypted files"
-                                               : fmt("{} files", ascii_upper(file.format));
+  std::string what = fmt("{} files", file.key_metadata ? "encrypted" : ascii_upper(file.format));
+  if (equal_ignoring_case(file.format, "puffin")) what = "deletion vectors";
   return fail(ErrorKind::unsupported,
               fmt("the table has {}, which Weir cannot read: {}", what, file.path),
               "Rewrite its data files as plain Parquet with the engine that wrote them.");
