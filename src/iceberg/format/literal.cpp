@@ -5,7 +5,6 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 
 #include "base/clock.h"
 #include "base/digest.h"
@@ -28,7 +27,7 @@ std::string little_endian(T value) {
 template <class Wide, class Narrow>
 Literal from_little_endian(std::string_view bytes) {
   const auto read = [&]<class T>(T value) {
-    std::memcpy(&value, bytes.data(), std::min(bytes.size(), sizeof value));
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
     return static_cast<Wide>(value);
   };
   if (bytes.size() == sizeof(Wide)) return read(Wide{});
