@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from .catalog import delta, volumes
 from .catalog.objects import (
     Catalog,
+    ExternalLocation,
     ExternalMetadata,
     File,
     PrimaryKey,
@@ -94,6 +95,13 @@ class Arrange:
         with self._locked() as state:
             fields |= {"owner": principal_name(owner or state.admin), "entity_type": entity_type}
             return state.lineage.add_object(ExternalMetadata(name=name, **fields))
+
+    def add_external_location(
+        self, name: str, url: str, *, owner: Principal | None = None
+    ) -> ExternalLocation:
+        with self._locked() as state:
+            owner = principal_name(owner or state.admin)
+            return state.metastore.add(ExternalLocation(name=name, owner=owner, url=url))
 
     def grant(self, principal: Principal, privileges: str, on: Target) -> None:
         """`privileges` is a list with commas. `on` is an object, or the full name of one."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections.abc import Callable
 from email.utils import format_datetime
 
 from .api import ROUTES
@@ -18,6 +19,8 @@ LONGEST_LOGGED_BODY = 2**20
 class Gateway:
     def __init__(self, state: State):
         self.faults = Faults(state.lock)
+        self.routes = list(ROUTES)
+        self.watchers: list[Callable[[Request], None]] = []  # They see requests before faults do.
         self.log: list[Request] = []
         self.peak_concurrency = 0
         self.closed = False
@@ -28,6 +31,8 @@ class Gateway:
         state = self._state
         with state.lock:
             self.log.append(request)
+            for watch in self.watchers:
+                watch(request)
             self._in_flight += 1
             self.peak_concurrency = max(self.peak_concurrency, self._in_flight)
         if state.settings.latency:
@@ -50,7 +55,7 @@ class Gateway:
             if self.closed:
                 raise ApiError(503, "TEMPORARILY_UNAVAILABLE", "The workspace has stopped.")
             state.statements.advance()
-            route, parts = find_route(ROUTES, request)
+            route, parts = find_route(self.routes, request)
             if not route.public:
                 request.caller = state.identities.authenticate(request.headers["Authorization"])
             reply = route.handler(state, request, **parts)

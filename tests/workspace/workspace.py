@@ -60,6 +60,20 @@ class Workspace(Arrange):
         if state.crashes:
             raise ExceptionGroup("the test workspace has a bug", state.crashes)
 
+    def add_fixture_catalog(self, warehouse: str | Path, **options):
+        """Serves an Iceberg REST catalog at the root. See FixtureCatalog for the options."""
+        from .iceberg.fixture import FixtureCatalog  # PyIceberg is slow to import.
+
+        with self._locked() as state:
+            return FixtureCatalog(state, self._gateway, self.url, warehouse, **options)
+
+    def add_databricks_catalog(self, **options):
+        """Serves Unity Catalog's Iceberg REST endpoint. See DatabricksCatalog for the options."""
+        from .iceberg.databricks import DatabricksCatalog
+
+        with self._locked() as state:
+            return DatabricksCatalog(state, self._gateway, self.url, **options)
+
     def hold(
         self, pattern: str, *, times: int | None = 1, skip: int = 0, cancellable: bool = True
     ) -> StatementTrap:

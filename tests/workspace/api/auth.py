@@ -31,12 +31,12 @@ def discovery(state: State, request: Request):
 def workspace_token(state: State, request: Request):
     form = request.form()
     if form.get("grant_type") != "client_credentials":
-        return _refuse(400, "unsupported_grant_type", "Only client_credentials is supported.")
-    client = state.identities.find_client(*_client_credentials(request))
+        return refuse(400, "unsupported_grant_type", "Only client_credentials is supported.")
+    client = state.identities.find_client(*client_credentials(request))
     if not client or client.tenant_id:
-        return _refuse(401, "invalid_client", "Client authentication failed")
+        return refuse(401, "invalid_client", "Client authentication failed")
     if "all-apis" not in form.get("scope", "").split():
-        return _refuse(400, "invalid_scope", "The scope must include all-apis.")
+        return refuse(400, "invalid_scope", "The scope must include all-apis.")
     seconds = state.settings.token_seconds
     token = state.identities.issue_token(client, seconds)
     return {"access_token": token, "token_type": "Bearer", "expires_in": seconds}
@@ -46,20 +46,20 @@ def workspace_token(state: State, request: Request):
 def entra_token(state: State, request: Request, tenant: str):
     form = request.form()
     if form.get("grant_type") != "client_credentials":
-        return _refuse(400, "unsupported_grant_type", "AADSTS70003: Unsupported grant type.")
-    client = state.identities.find_client(*_client_credentials(request))
+        return refuse(400, "unsupported_grant_type", "AADSTS70003: Unsupported grant type.")
+    client = state.identities.find_client(*client_credentials(request))
     if not client:
-        return _refuse(401, "invalid_client", "AADSTS7000215: Invalid client secret provided.")
+        return refuse(401, "invalid_client", "AADSTS7000215: Invalid client secret provided.")
     if client.tenant_id != tenant:
         message = f"AADSTS700016: The application was not found in the directory '{tenant}'."
-        return _refuse(400, "unauthorized_client", message)
+        return refuse(400, "unauthorized_client", message)
     seconds, resource = state.settings.token_seconds, form.get("resource")
     if resource == DATABRICKS_RESOURCE:
         token = state.identities.issue_token(client, seconds)
     elif resource == MANAGEMENT_RESOURCE:
         token = secrets.token_urlsafe(32)  # For another audience, so the workspace refuses it.
     else:
-        return _refuse(400, "invalid_resource", "AADSTS500011: The resource was not found.")
+        return refuse(400, "invalid_resource", "AADSTS500011: The resource was not found.")
     # Entra sends its numbers as strings.
     return {"access_token": token, "token_type": "Bearer", "expires_in": str(seconds)}
 
@@ -80,7 +80,7 @@ def me(state: State, request: Request):
     return response
 
 
-def _client_credentials(request: Request) -> tuple[str, str]:
+def client_credentials(request: Request) -> tuple[str, str]:
     scheme, _, encoded = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "basic":
         return request.form().get("client_id", ""), request.form().get("client_secret", "")
@@ -91,5 +91,5 @@ def _client_credentials(request: Request) -> tuple[str, str]:
     return client_id, secret
 
 
-def _refuse(status: int, error: str, description: str) -> Response:
+def refuse(status: int, error: str, description: str) -> Response:
     return json_response({"error": error, "error_description": description}, status)

@@ -2,7 +2,7 @@
 
 from ..catalog.metastore import DEFAULT_CATALOG
 from ..catalog.objects import Catalog, Schema, Securable, Table, Volume
-from ..catalog.privileges import require_sight, sees
+from ..catalog.privileges import APPLICABLE, holds, require_sight, sees
 from ..errors import invalid
 from ..state import WORKSPACE_ID, State
 from ..web.messages import Request
@@ -55,6 +55,17 @@ def list_tables(state: State, request: Request):
 @routes.on("GET", "/volumes")
 def list_volumes(state: State, request: Request):
     return _list(state, request, Volume, _named_schema(state, request))
+
+
+@routes.on("GET", "/external-locations")
+def list_external_locations(state: State, request: Request):
+    visible = {
+        name: {"name": name, "id": each.id, "url": each.url, "owner": each.owner}
+        for name, each in state.metastore.external_locations.items()
+        if any(holds(request.caller, privilege, each) for privilege in APPLICABLE[each.kind])
+    }
+    found, token = catalog_page(state, request, visible, 1000)
+    return {"external_locations": found, "next_page_token": token}
 
 
 @routes.on("GET", "/catalogs/{name}")

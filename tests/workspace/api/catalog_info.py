@@ -27,8 +27,10 @@ def object_info(state: State, request: Request, each: Securable, listed: bool = 
     match each:
         case Catalog():
             info |= {"catalog_type": each.catalog_type, "isolation_mode": "OPEN"}
+            info["storage_root"] = each.storage_root
         case Schema():
             info |= {"schema_id": each.id, "catalog_type": each.parent.catalog_type}
+            info["storage_root"] = each.storage_root
         case Volume():
             info |= {"volume_id": each.id, "volume_type": "MANAGED"}
         case Table():

@@ -5,7 +5,16 @@ from collections.abc import Iterator, Sequence
 from ..clock import Clock
 from ..errors import ApiError, SqlError, invalid
 from ..identities import EVERYONE, Identity
-from .objects import Catalog, ExternalMetadata, Schema, Securable, Table, Volume, stored_name
+from .objects import (
+    Catalog,
+    ExternalLocation,
+    ExternalMetadata,
+    Schema,
+    Securable,
+    Table,
+    Volume,
+    stored_name,
+)
 from .privileges import require_use
 
 DEFAULT_CATALOG = "main"
@@ -27,6 +36,7 @@ _EXISTS = {
     Schema: ("SCHEMA_ALREADY_EXISTS", "42P06"),
     Table: ("TABLE_OR_VIEW_ALREADY_EXISTS", "42P07"),
     Volume: ("VOLUME_ALREADY_EXISTS", "42710"),
+    ExternalLocation: ("EXTERNAL_LOCATION_ALREADY_EXISTS", "42710"),
 }
 
 
@@ -36,11 +46,12 @@ class Metastore:
         self.root = Securable(name="test_metastore", owner=owner)
         self.catalogs: dict[str, Catalog] = {}
         self.external: dict[str, ExternalMetadata] = {}
+        self.external_locations: dict[str, ExternalLocation] = {}
         system = Catalog(name="system", owner="System user", catalog_type="SYSTEM_CATALOG")
         self.add(system).grants[EVERYONE] = {"USE CATALOG"}
 
     def children(self, parent: Securable | None, kind: type) -> dict:
-        return getattr(parent or self, f"{kind.kind.lower()}s")
+        return getattr(parent or self, f"{kind.kind.lower().replace(' ', '_')}s")
 
     def add[T: Securable](self, new: T) -> T:
         new.name = stored_name(new.name)
@@ -83,6 +94,11 @@ class Metastore:
             return found
         message = f"External Metadata '{name.lower()}' does not exist."
         raise ApiError(404, "RESOURCE_DOES_NOT_EXIST", message)
+
+    def covers(self, path: str) -> bool:
+        """Whether an external location is the path, or a folder above it."""
+        folders = (each.url.rstrip("/") + "/" for each in self.external_locations.values())
+        return f"{path}/".startswith(tuple(folders))
 
     def schemas(self) -> Iterator[Schema]:
         for catalog in self.catalogs.values():

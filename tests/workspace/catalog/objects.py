@@ -4,7 +4,7 @@ import re
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ..errors import SqlError, invalid
 from .types import Column
@@ -57,6 +57,7 @@ class Table(Securable):
     table_type: str = "MANAGED"
     format: str = "DELTA"
     loaded_files: set[str] = field(default_factory=set)  # What COPY INTO skips.
+    iceberg: Any = field(default=None, repr=False)  # A managed Iceberg table's current Version.
 
     def find_column(self, name: str) -> Column | None:
         return next((each for each in self.columns if each.name.lower() == name.lower()), None)
@@ -69,6 +70,8 @@ class Table(Securable):
 
     @property
     def location(self) -> str:
+        if root := self.parent.managed_root:
+            return f"{root.rstrip('/')}/__unitystorage/schemas/{self.parent.id}/tables/{self.id}"
         return f"s3://test-workspace/__unitystorage/tables/{self.id}"
 
 
@@ -97,6 +100,12 @@ class Schema(Securable):
 
     tables: dict[str, Table] = field(default_factory=dict, repr=False)
     volumes: dict[str, Volume] = field(default_factory=dict, repr=False)
+    storage_root: str | None = None
+
+    @property
+    def managed_root(self) -> str | None:
+        """None on default storage."""
+        return self.storage_root or self.parent.storage_root
 
 
 @dataclass(eq=False, kw_only=True)
@@ -105,6 +114,14 @@ class Catalog(Securable):
 
     catalog_type: str = "MANAGED_CATALOG"
     schemas: dict[str, Schema] = field(default_factory=dict, repr=False)
+    storage_root: str | None = None
+
+
+@dataclass(eq=False, kw_only=True)
+class ExternalLocation(Securable):
+    kind = "External Location"
+
+    url: str
 
 
 @dataclass(eq=False, kw_only=True)

@@ -16,6 +16,7 @@ APPLICABLE = {
     "Table": _TABLE,
     "Volume": _VOLUME,
     "External Metadata": {"ALL PRIVILEGES", "BROWSE", "MANAGE", "MODIFY"},
+    "External Location": {"ALL PRIVILEGES", "BROWSE", "MANAGE", "READ FILES", "WRITE FILES"},
 }
 KNOWN = set().union(*APPLICABLE.values())
 _TO_SEE = {"Catalog": "USE CATALOG", "Schema": "USE SCHEMA", "Table": "SELECT"}
@@ -27,6 +28,10 @@ def applicable(privilege: str, target: Securable) -> str:
     privilege = privilege.upper().replace("_", " ")
     if privilege not in APPLICABLE[target.kind]:
         message = f"Privilege {privilege} is not applicable to this entity [{target.full_name}]."
+        raise ApiError(400, "PRIVILEGE_NOT_APPLICABLE_TO_ENTITY", message)
+    if (privilege, target.kind) == ("EXTERNAL USE SCHEMA", "Schema") and not target.managed_root:
+        entity = f"{target.full_name}:SCHEMA/SCHEMA_DB_STORAGE"
+        message = f"Privilege {privilege} is not applicable to this entity [{entity}]."
         raise ApiError(400, "PRIVILEGE_NOT_APPLICABLE_TO_ENTITY", message)
     return privilege
 

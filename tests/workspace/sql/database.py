@@ -79,6 +79,8 @@ class Database:
 
     def name_of(self, table: Table) -> str:
         """Storage is made on first use, so that a catalog of many tables is cheap."""
+        if table.iceberg:
+            raise not_simulated("SQL on the rows of an Iceberg table")
         columns = ", ".join(column.duckdb() for column in table.columns)
         self.execute(f"CREATE TABLE IF NOT EXISTS {_storage(table)} ({columns})")
         return _storage(table)

@@ -39,6 +39,28 @@ class Fault(Trap):
         return request_matches(request, *self._filters) and self._catch(request)
 
 
+class Deferred(Fault):
+    """Keeps the requests that it catches, to be served after their clients have given up."""
+
+    def __init__(self, lock, status: int | None, **where):
+        super().__init__(lock, self._keep, **where)
+        self._guard, self._status = lock, status
+        self._kept: list[Apply] = []
+
+    def apply(self) -> int:
+        """Serves the oldest kept request now, and returns the status that nobody receives."""
+        with self._guard:
+            assert self._kept, "no request is being kept"
+            return self._kept.pop(0)().status
+
+    def _keep(self, _, apply: Apply) -> Response | None:
+        self._kept.append(apply)
+        if self._status is None:
+            return None
+        code = CODES.get(self._status, "INTERNAL_ERROR")
+        return error_response(ApiError(self._status, code, "Injected fault."))
+
+
 class Faults:
     """Each method takes `method`, `path`, `statement`, `times` and `skip`. The oldest wins."""
 
@@ -90,6 +112,13 @@ class Faults:
             return response or apply()
 
         return self._add(act, where)
+
+    def defer(self, status: int | None = 504, **where) -> Deferred:
+        """Answers with an error, or with None drops the connection, and keeps the request."""
+        fault = Deferred(self._lock, status, **where)
+        with self._lock:
+            self._faults.append(fault)
+        return fault
 
     def clear(self) -> None:
         with self._lock:

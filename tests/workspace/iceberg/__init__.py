@@ -1,0 +1,1 @@
+"""An Iceberg REST catalog with two personalities. Its modules import PyIceberg, which is slow."""
