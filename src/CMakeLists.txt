@@ -9,10 +9,23 @@ weir_library(state USES base LINKS SQLite3::SQLite3 PostgreSQL::PostgreSQL)
 weir_library(formats USES model LINKS Parquet::parquet_shared)
 weir_library(sql USES model LINKS DuckDB::adbc)
 
-weir_library(storage USES net LINKS aws-cpp-sdk-s3)
+weir_library(storage USES net LINKS aws-cpp-sdk-s3 aws-cpp-sdk-core)
 weir_library(access USES net state)
+weir_library(databricks USES net)
 
 weir_library(iceberg USES storage formats LINKS ZLIB::ZLIB)
+weir_library(pipeline USES access formats)
+
+weir_library(destinations USES pipeline iceberg databricks)
+
+weir_library(query USES destinations sql)
+
+weir_library(api USES query)
+
+weir_library(cli USES api LINKS CLI11::CLI11)
+
+add_executable(weir main.cpp)
+target_link_libraries(weir PRIVATE weir_cli)
 
 set_property(SOURCE net/http.cpp cli/command_line.cpp
   PROPERTY COMPILE_DEFINITIONS WEIR_VERSION="${PROJECT_VERSION}")

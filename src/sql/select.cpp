@@ -66,8 +66,10 @@ Result<bool> run_select(const Select& select, const FindRelation& find, ResultSi
   const auto database = WEIR_TRY(DuckDb::open(select.limits, cancellation));
   std::vector<std::string> files;
   std::vector<std::string> views;
-  for (const std::string& name : WEIR_TRY(check_select(*database, select.text))) {
-    const Relation relation = WEIR_TRY(find(name));
+  for (auto [name, needs] : WEIR_TRY(check_select(*database, select.text))) {
+    if (needs.first_rows && select.row_limit)
+      needs.first_rows = std::min(*needs.first_rows - 1, *select.row_limit) + 1;
+    const Relation relation = WEIR_TRY(find(name, needs));
     files.append_range(relation.files);
     views.push_back(fmt("CREATE VIEW {} AS {}", identifier(name), view_of(relation)));
   }

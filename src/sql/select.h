@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/result_sink.h"
+#include "model/scan_needs.h"
 #include "sql/duckdb.h"
 
 namespace weir::sql {
@@ -24,8 +25,9 @@ struct Relation {
   std::vector<std::string> files;
 };
 
-/// Fails where there is no table of that name.
-using FindRelation = std::function<Result<Relation>(const std::string& name)>;
+/// Fails where there is no table of that name. It may leave out what `needs` rules out.
+using FindRelation =
+    std::function<Result<Relation>(const std::string& name, const ScanNeeds& needs)>;
 
 struct Select {
   std::string text;

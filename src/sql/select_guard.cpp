@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
+#include "sql/pushdown.h"
 
 namespace weir::sql {
 namespace {
@@ -104,7 +105,7 @@ class SourceFinder {
 
 }  // namespace
 
-Result<std::vector<std::string>> check_select(DuckDb& database, const std::string& text) {
+Result<std::vector<TableUse>> check_select(DuckDb& database, const std::string& text) {
   if (text.contains('\0') || !is_utf8(text)) return refuse("the query is not valid text");
   // As hex, so that nothing in the text is ever near the statement that parses it.
   std::string serialized;
@@ -127,7 +128,10 @@ Result<std::vector<std::string>> check_select(DuckDb& database, const std::strin
   }
   SourceFinder finder;
   WEIR_TRY(finder.walk(statements));
-  return std::move(finder.tables);
+  std::vector<TableUse> uses;
+  for (const std::string& name : finder.tables)
+    uses.push_back({name, needs_of(statements[0].value("node", Json()), name)});
+  return uses;
 }
 
 }  // namespace weir::sql

@@ -48,7 +48,7 @@ class SelectTest : public ::testing::Test {
 
   Result<bool> run(const std::string& text) {
     select.text = text;
-    const auto find = [&](const std::string& name) -> Result<Relation> {
+    const auto find = [&](const std::string& name, const ScanNeeds&) -> Result<Relation> {
       if (equal_ignoring_case(name, "orders")) return orders;
       return fail(ErrorKind::not_found, "no pipeline " + name);
     };

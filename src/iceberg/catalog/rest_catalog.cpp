@@ -57,6 +57,31 @@ CommitOutcome RestCatalog::create(const NewTable& table) {
               create_table_request(address_.table, table));
 }
 
+CommitOutcome RestCatalog::register_table(const std::string& metadata_location) {
+  CommitOutcome outcome =
+      post("register",
+           namespace_url().transform([](const std::string& url) { return url + "/register"; }),
+           register_table_request(address_.table, metadata_location));
+  // A 404 means either that the call is unknown or that the namespace is.
+  if (auto* rejected = std::get_if<Rejected>(&outcome);
+      rejected != nullptr && rejected->reason.kind == ErrorKind::not_found) {
+    const auto name_space = namespace_url().and_then(
+        [&](const std::string& url) { return http_->send({.url = url}, cancellation_); });
+    if (name_space && name_space->ok())
+      rejected->reason = {ErrorKind::unsupported, rejected->reason.message};
+  }
+  return outcome;
+}
+
+Result<std::optional<VendedAccess>> RestCatalog::vended_access() {
+  const net::Response response =
+      WEIR_TRY(http_->send({.url = WEIR_TRY(table_url()),
+                            .headers = {{"X-Iceberg-Access-Delegation", "vended-credentials"}}},
+                           cancellation_));
+  if (!response.ok()) return fail(refusal("load", response));
+  return within("the catalog's answer", parse_vended_access(response.body));
+}
+
 CommitOutcome RestCatalog::commit(const Table&, const TableChange& change) {
   return post("commit to", table_url(),
               commit_table_request(address_.name_space, address_.table, change));
@@ -89,7 +114,11 @@ Error RestCatalog::refusal(std::string_view action, const net::Response& respons
   std::string message =
       fmt("the catalog at {} could not {} {}.{}: HTTP {} {}", address_.url, action, name_space,
           address_.table, response.status, error_message(response.body));
-  switch (response.status) {
+  // Unity Catalog answers 400 where the specification has 409.
+  switch (error_type(response.body).ends_with("ALREADY_EXISTS") ? 409 : response.status) {
+    case 405:
+    case 406:
+    case 501: return {ErrorKind::unsupported, message};
     case 401:
     case 403:
     case 419:

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "iceberg/catalog/catalog.h"
+#include "iceberg/catalog/rest_json.h"
 #include "net/http.h"
 
 namespace weir::iceberg {
@@ -35,6 +36,13 @@ class RestCatalog final : public Catalog {
   /// The table that comes back has the ids and location that count. Rejected with `conflict` where
   /// the name is taken.
   CommitOutcome create(const NewTable& table);
+
+  /// Points the catalog at an existing table's metadata file. Rejected with `unsupported` where the
+  /// catalog has no such call.
+  CommitOutcome register_table(const std::string& metadata_location);
+
+  /// Fresh credentials for the table's files; nothing where the catalog vends none.
+  Result<std::optional<VendedAccess>> vended_access();
 
  private:
   Result<std::string> namespace_url();

@@ -5,6 +5,7 @@
 #include "base/unicode.h"
 #include "iceberg/format/metadata_json.h"
 #include "iceberg/format/schema_json.h"
+#include "storage/location.h"
 
 namespace weir::iceberg {
 namespace {
@@ -83,11 +84,52 @@ Result<Table> parse_table_response(std::string_view body) {
   return in.finish(Table{read_metadata(in["metadata"].required()), in["metadata-location"].text()});
 }
 
+std::string register_table_request(const std::string& name, const std::string& metadata_location) {
+  return to_text({{"name", name}, {"metadata-location", metadata_location}});
+}
+
+Result<std::optional<VendedAccess>> parse_vended_access(std::string_view body) {
+  const JsonReader in = WEIR_TRY(JsonReader::parse(body));
+  const std::string folder =
+      storage::normalize(read_metadata(in["metadata"].required()).data_folder()) + "/";
+  TextMap config;
+  std::optional<size_t> longest;
+  for (const JsonReader& item : in["storage-credentials"].items()) {
+    const std::string prefix = storage::normalize(item["prefix"].text());
+    if (!folder.starts_with(prefix) || longest >= prefix.size()) continue;
+    longest = prefix.size();
+    config = item["config"].text_map();
+  }
+  TextMap general = in["config"].text_map();
+  // A token is good only with its own keys.
+  if (config.contains("s3.access-key-id"))
+    std::erase_if(general, [](const auto& entry) {
+      return entry.first.contains("token") || entry.first.contains("expires");
+    });
+  config.merge(general);
+  WEIR_TRY(in.finish());
+  if (config["s3.access-key-id"].empty()) return std::nullopt;
+  const auto either = [&](const char* key, const char* other) {
+    return config[key].empty() ? config[other] : config[key];
+  };
+  return VendedAccess{{S3Credentials{config["s3.access-key-id"], config["s3.secret-access-key"],
+                                     config["s3.session-token"]},
+                       either("client.region", "s3.region"), config["s3.endpoint"]},
+                      parse_integer(either("s3.session-token-expires-at-ms", "expires-at-ms"))};
+}
+
+std::string error_type(std::string_view body) {
+  const auto in = JsonReader::parse(body);
+  if (!in || !in->is_object()) return {};
+  const JsonReader error = (*in)["error"].is_object() ? (*in)["error"] : *in;
+  return error["type"].text_or(error["error_code"].text_or(""));
+}
+
 std::string error_message(std::string_view body) {
   std::string message(trim(body));
   if (const auto in = JsonReader::parse(body); in && in->is_object()) {
     const JsonReader error = (*in)["error"].is_object() ? (*in)["error"] : *in;
-    const std::string code = error["type"].text_or(error["error_code"].text_or(""));
+    const std::string code = error_type(body);
     if (error["message"].is_text())
       message = fmt("{}{}{}", code, code.empty() ? "" : ": ", error["message"].text());
   }

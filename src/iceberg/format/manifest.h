@@ -35,6 +35,9 @@ struct DataFile {
   std::optional<std::string> referenced_data_file;
 };
 
+/// A column's lower and upper bound in a file; null where it has none.
+std::pair<Literal, Literal> bounds_of(const DataFile& file, const Field& column);
+
 enum class EntryStatus { existing, added, deleted };
 
 struct ManifestEntry {

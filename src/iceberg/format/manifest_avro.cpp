@@ -126,6 +126,14 @@ Result<DataFile> read_file(const avro::Datum& in, const BoundSpec& spec) {
 
 }  // namespace
 
+std::pair<Literal, Literal> bounds_of(const DataFile& file, const Field& column) {
+  const auto bound = [&](const std::map<int32_t, std::string>& bounds) {
+    const auto found = bounds.find(column.id);
+    return found == bounds.end() ? Literal() : from_bytes(found->second, column.type);
+  };
+  return {bound(file.lower_bounds), bound(file.upper_bounds)};
+}
+
 EncodedManifest encode_manifest(const std::vector<ManifestEntry>& entries, const Schema& schema,
                                 const BoundSpec& spec, SnapshotId added_by) {
   ManifestFile manifest{

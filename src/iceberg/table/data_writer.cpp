@@ -2,7 +2,8 @@
 
 #include <arrow/record_batch.h>
 
-#include "base/parallel.h"
+#include <mutex>
+
 #include "base/text.h"
 #include "iceberg/format/avro_schemas.h"
 #include "iceberg/table/arrow_bridge.h"
@@ -16,12 +17,6 @@ namespace weir::iceberg {
 namespace {
 
 using Files = std::vector<DataFile>;
-
-Files joined(std::vector<Files> groups) {
-  Files files;
-  for (Files& group : groups) std::ranges::move(group, std::back_inserter(files));
-  return files;
-}
 
 /// Truncating a negative decimal can make it longer than a manifest's field for it.
 Status check_fits(const Partition& partition, const BoundSpec& spec) {
@@ -37,11 +32,27 @@ Status check_fits(const Partition& partition, const BoundSpec& spec) {
   return {};
 }
 
-Result<Files> write_all(WriteTarget& target, Partition partition, const PartFeed& feed) {
-  PartitionWriter writer(target, std::move(partition));
-  WEIR_TRY(feed([&](const Batch& batch) { return writer.write(batch); }));
-  return writer.finish();
-}
+class ShapedRows final : public RowSource {
+ public:
+  ShapedRows(RowSource& source, std::shared_ptr<arrow::Schema> labelled,
+             std::shared_ptr<arrow::Schema> shape)
+      : source_(source), labelled_(std::move(labelled)), shape_(std::move(shape)) {}
+
+  const Columns& columns() const override { return source_.columns(); }
+  size_t parts() const override { return source_.parts(); }
+
+  Status read(size_t part, const BatchSink& sink) override {
+    return source_.read(part, [&](const Batch& batch) -> Status {
+      return sink(WEIR_TRY(conform(
+          arrow::RecordBatch::Make(labelled_, batch->num_rows(), batch->columns()), shape_)));
+    });
+  }
+
+ private:
+  RowSource& source_;
+  std::shared_ptr<arrow::Schema> labelled_;
+  std::shared_ptr<arrow::Schema> shape_;
+};
 
 }  // namespace
 
@@ -80,43 +91,32 @@ Result<Files> PartitionWriter::finish() {
   return std::move(finished_);
 }
 
-Result<Files> write_data_files(WriteTarget& target, RowSource& source) {
-  const auto table_shape = WEIR_TRY(to_arrow_schema(target.schema));
-  const auto source_shape = with_ids_by_name(*arrow_schema(source.columns()), target.schema);
-  const auto conformed = [&](const PartFeed& feed) -> PartFeed {
-    return [&](const BatchSink& sink) {
-      return feed([&](const Batch& batch) -> Status {
-        return sink(WEIR_TRY(
-            conform(arrow::RecordBatch::Make(source_shape, batch->num_rows(), batch->columns()),
-                    table_shape)));
-      });
-    };
-  };
+Result<std::unique_ptr<RowSource>> in_table_shape(RowSource& source, const Schema& schema) {
+  return std::make_unique<ShapedRows>(source,
+                                      with_ids_by_name(*arrow_schema(source.columns()), schema),
+                                      WEIR_TRY(to_arrow_schema(schema)));
+}
 
-  std::vector<Files> files(source.parts());
-  if (target.spec.spec.is_unpartitioned()) {
-    WEIR_TRY(for_each_part(source, [&](size_t part, const PartFeed& feed) -> Status {
-      files[part] =
-          WEIR_TRY(write_all(target, Partition(target.spec.spec.fields.size()), conformed(feed)));
-      return {};
-    }));
-    return joined(std::move(files));
-  }
-
-  const auto spool =
-      WEIR_TRY(PartitionSpool::create(target.schema, target.spec, source.parts(), target.scratch));
-  WEIR_TRY(for_each_part(source, [&](size_t part, const PartFeed& feed) {
-    return spool->fill(part, conformed(feed));
-  }));
-  const std::vector<Partition> partitions = spool->partitions();
-  files.assign(partitions.size(), {});
-  WEIR_TRY(parallel_for(partitions.size(), [&](size_t i) -> Status {
-    files[i] = WEIR_TRY(write_all(target, partitions[i], [&](const BatchSink& sink) {
-      return spool->read(partitions[i], sink);
-    }));
+Result<Files> write_shaped_rows(WriteTarget& target, RowSource& rows) {
+  std::mutex mutex;
+  std::map<size_t, Files> groups;
+  const auto write_group = [&](size_t index, const Partition& partition,
+                               const PartFeed& feed) -> Status {
+    PartitionWriter writer(target, partition);
+    WEIR_TRY(feed([&](const Batch& batch) { return writer.write(batch); }));
+    Files files = WEIR_TRY(writer.finish());
+    const std::scoped_lock lock(mutex);
+    groups[index] = std::move(files);
     return {};
-  }));
-  return joined(std::move(files));
+  };
+  WEIR_TRY(for_each_partition(rows, target.schema, target.spec, target.scratch, write_group));
+  Files files;
+  for (auto& [index, group] : groups) std::ranges::move(group, std::back_inserter(files));
+  return files;
+}
+
+Result<Files> write_data_files(WriteTarget& target, RowSource& source) {
+  return write_shaped_rows(target, *WEIR_TRY(in_table_shape(source, target.schema)));
 }
 
 }  // namespace weir::iceberg

@@ -53,4 +53,8 @@ class PartitionWriter {
 /// Unpartitioned files come back in the order of their rows. On failure, finished files stay.
 Result<std::vector<DataFile>> write_data_files(WriteTarget& target, RowSource& source);
 
+/// The two halves of `write_data_files`. `source` must outlive what is made of it.
+Result<std::unique_ptr<RowSource>> in_table_shape(RowSource& source, const Schema& schema);
+Result<std::vector<DataFile>> write_shaped_rows(WriteTarget& target, RowSource& rows);
+
 }  // namespace weir::iceberg

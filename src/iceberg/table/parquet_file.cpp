@@ -62,10 +62,14 @@ Result<ParquetFile> ParquetFile::open(storage::ObjectStore& store, const TableMe
   properties.set_batch_size(16'384);
   properties.set_pre_buffer(false);
   properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
+  // Reading a megabyte at a time keeps memory flat, and lets a preview stop early.
+  parquet::ReaderProperties streaming;
+  streaming.enable_buffered_stream();
+  streaming.set_buffer_size(int64_t{1} << 20);
   parquet::arrow::FileReaderBuilder builder;
   const std::string context = "cannot read " + file.path;
-  WEIR_TRY(
-      within(context, checked(builder.Open(WEIR_TRY(storage::open_for_arrow(store, file.path))))));
+  WEIR_TRY(within(context, checked(builder.Open(WEIR_TRY(storage::open_for_arrow(store, file.path)),
+                                                streaming))));
   result.reader_ = WEIR_TRY(within(context, checked(builder.properties(properties)->Build())));
   WEIR_TRY(within(context, checked(result.reader_->GetSchema(&result.columns_))));
 

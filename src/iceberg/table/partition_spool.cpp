@@ -11,6 +11,7 @@
 
 #include <map>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "iceberg/table/arrow_bridge.h"
 #include "model/arrow.h"
@@ -123,6 +124,23 @@ Status PartitionSpool::read(const Partition& partition, const BatchSink& sink) c
     }
   }
   return {};
+}
+
+Status for_each_partition(RowSource& rows, const Schema& schema, const BoundSpec& spec,
+                          Scratch& scratch, const PartitionUser& use) {
+  if (spec.spec.is_unpartitioned()) {
+    const Partition nulls(spec.spec.fields.size());
+    return for_each_part(rows,
+                         [&](size_t part, const PartFeed& feed) { return use(part, nulls, feed); });
+  }
+  const auto spool = WEIR_TRY(PartitionSpool::create(schema, spec, rows.parts(), scratch));
+  WEIR_TRY(for_each_part(
+      rows, [&](size_t part, const PartFeed& feed) { return spool->fill(part, feed); }));
+  const std::vector<Partition> partitions = spool->partitions();
+  return parallel_for(partitions.size(), [&](size_t i) {
+    return use(i, partitions[i],
+               [&](const BatchSink& sink) { return spool->read(partitions[i], sink); });
+  });
 }
 
 }  // namespace weir::iceberg

@@ -56,4 +56,10 @@ class PartitionSpool {
   std::vector<Part> parts_;
 };
 
+/// Hands each partition's rows to `use`, on all cores, numbering the calls in a stable order.
+/// Without partitions, each part of `rows` is a call of its own and nothing is spooled.
+using PartitionUser = std::function<Status(size_t index, const Partition&, const PartFeed&)>;
+Status for_each_partition(RowSource& rows, const Schema& schema, const BoundSpec& spec,
+                          Scratch& scratch, const PartitionUser& use);
+
 }  // namespace weir::iceberg

@@ -1,0 +1,84 @@
+#include "api/catalog_status_json.h"
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "destinations/objectstore/table_site.h"
+
+namespace weir::api {
+namespace {
+
+using pipeline::CatalogMode;
+
+Json coordinates(const TableName& name) {
+  return {{"catalog", name.catalog},
+          {"schema", name.schema},
+          {"table", name.table},
+          {"qualified", name.qualified()}};
+}
+
+std::string register_state(const destinations::TableSite& site) {
+  const destinations::TableRecord& record = site.record;
+  if (!record.refused_reason.empty()) return "refused";
+  if (!site.definition.catalog_mode()) return "off";
+  if (record.committed) return pipeline::spelling(record.committed->mode);
+  if (!record.last_error.empty()) return "error";
+  if (!record.registered) return "never";
+  return record.registration_is_stale ? "stale" : "registered";
+}
+
+Status add_iceberg(const pipeline::Context& context, const pipeline::Definition& definition,
+                   Json& json) {
+  const auto site = WEIR_TRY(destinations::TableSite::open(context, definition));
+  const destinations::TableRecord& record = site.record;
+  const bool is_managed = record.committed && record.committed->mode == CatalogMode::managed;
+  if (is_managed || (definition.unity_catalog && !definition.unity_catalog->catalog.empty())) {
+    json["coordinates"] =
+        coordinates(is_managed ? record.committed->name : site.wanted_table().name);
+    json["coordinates"].update(
+        {{"kind", "iceberg"},
+         {"location", is_managed ? record.committed->location : site.location}});
+    json["catalogMode"] =
+        pipeline::spelling(is_managed ? CatalogMode::managed : site.wanted_table().mode);
+  }
+  const bool failed = !record.last_error.empty() || !record.refused_reason.empty();
+  json.update({{"state", failed                                  ? "error"
+                         : record.committed || record.registered ? "synced"
+                                                                 : "never"},
+               {"lineageEnabled", false},
+               {"lineage", "off"},
+               {"registerEnabled", definition.catalog_mode().has_value()},
+               {"register", register_state(site)}});
+  put_unless_empty(json, "lastRunId", record.last_run_id);
+  put_unless_empty(json, "lastError", record.last_error);
+  put_unless_empty(json, "restRefusedReason", record.refused_reason);
+  if (record.registered) {
+    json.update({{"registeredMetadataLocation", record.registered->metadata_location},
+                 {"lastRegisterAt", iso_instant(record.registered->changed_ms)}});
+  }
+  if (record.committed) {
+    put_unless_empty(json, "restMetadataLocation", record.committed->metadata_location);
+    json["lastRestCommitAt"] = iso_instant(record.committed->changed_ms);
+  }
+  if (record.created && !record.created->uuid.empty())
+    json["restCreatedTable"] = record.created->name.qualified();
+  return {};
+}
+
+}  // namespace
+
+Result<Json> catalog_status(const pipeline::Context& context,
+                            const pipeline::Definition& definition) {
+  const bool by_default = !definition.unity_catalog && definition.databricks() != nullptr &&
+                          context.settings.unity_catalog_default;
+  Json json = {
+      {"pipeline", definition.name},
+      {"enabled", by_default || (definition.unity_catalog && definition.unity_catalog->enabled)},
+      {"enabledBy", definition.unity_catalog ? Json("pipeline")
+                    : by_default             ? Json("default")
+                                             : Json()},
+      {"syncSwitchedOff", !context.settings.unity_catalog_sync}};
+  WEIR_TRY(add_iceberg(context, definition, json));
+  return json;
+}
+
+}  // namespace weir::api

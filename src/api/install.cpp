@@ -1,0 +1,33 @@
+#include "api/install.h"
+
+#include "destinations/destinations.h"
+#include "destinations/objectstore/table_record.h"
+#include "pipeline/definition_store.h"
+#include "pipeline/run_store.h"
+
+namespace weir::api {
+
+Result<std::unique_ptr<Install>> Install::open(Settings settings) {
+  WEIR_TRY(make_folders(settings.home, 0700));
+  auto install = std::make_unique<Install>();
+  install->database_ = WEIR_TRY(settings.database_url.empty()
+                                    ? state::Database::open_sqlite(settings.home + "/state.db")
+                                    : state::Database::open_postgres(settings.database_url));
+  std::vector<state::Migrations> modules = {access::secret_migrations(), access::audit_migrations(),
+                                            pipeline::definition_migrations(),
+                                            pipeline::run_migrations()};
+  modules.append_range(destinations::destination_migrations());
+  WEIR_TRY(state::migrate(*install->database_, std::move(modules)));
+  install->id_ = WEIR_TRY(state::install_id(*install->database_));
+  install->settings_ = std::move(settings);
+  std::ignore = destinations::remove_leftover_records(*install->database_);  // Only tidiness.
+  return install;
+}
+
+pipeline::Context Install::context(access::Actor actor, const Cancellation& cancellation,
+                                   pipeline::Observer& observer) const {
+  return {settings_,        *database_,   id_,     destinations::open_destination,
+          std::move(actor), cancellation, observer};
+}
+
+}  // namespace weir::api

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/result_sink.h"
+
+namespace weir::api {
+
+/// A query's row as the text of a JSON object. Decimals, dates and times are strings, and so are
+/// NaN and the infinities, which JSON has no number for.
+std::string row_to_json(const std::vector<ResultColumn>& columns, const ResultRow& row);
+
+}  // namespace weir::api

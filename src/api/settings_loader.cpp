@@ -1,0 +1,120 @@
+#include "api/settings_loader.h"
+
+#include <algorithm>
+
+#include "base/document.h"
+#include "base/folder.h"
+#include "base/json.h"
+#include "base/json_reader.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/wording.h"
+#include "storage/location.h"
+
+namespace weir::api {
+namespace {
+
+class SettingSource {
+ public:
+  SettingSource(const Environment& environment, JsonReader file)
+      : environment_(environment), file_(std::move(file)) {}
+
+  /// `key` is the name in config.yaml; the variable is its upper snake case.
+  JsonReader operator[](const std::string& key) {
+    keys_.push_back(key);
+    const std::string suffix = ascii_upper(snake_case(key));
+    for (const std::string& name : {"WEIR_" + suffix, "DATRIS_" + suffix}) {
+      if (const auto value = environment_(name))
+        return variables_.emplace_back(Json{{name, *value}})[name];
+    }
+    return file_[key];
+  }
+
+  int64_t number(const std::string& key, int64_t fallback, int64_t least) {
+    const JsonReader in = (*this)[key];
+    const int64_t value = in.integer_or(fallback);
+    if (value < least || value > 1'000'000'000)
+      in.refuse("is out of range", fmt("Use a number from {} up.", least));
+    return value;
+  }
+
+  Status finish(const std::string& file_path) const {
+    for (const JsonReader& variable : variables_) WEIR_TRY(variable.finish());
+    file_.allow_only(keys_);
+    return within(file_path, file_.finish());
+  }
+
+ private:
+  const Environment& environment_;
+  JsonReader file_;
+  std::vector<JsonReader> variables_;
+  std::vector<std::string> keys_;
+};
+
+Result<std::string> find_home(const std::optional<std::string>& flag,
+                              const Environment& environment) {
+  if (const auto home = flag ? flag : environment("WEIR_HOME")) return absolute_path(*home);
+  if (const auto data = environment("XDG_DATA_HOME")) return absolute_path(*data + "/weir");
+  if (const auto user = environment("HOME")) return absolute_path(*user + "/.local/share/weir");
+  return fail(ErrorKind::invalid, "Weir has nowhere to keep its state, because HOME is not set",
+              "Set WEIR_HOME to a folder.");
+}
+
+std::string read_store(const JsonReader& in, const std::string& home) {
+  const std::string store = in.text_or(home + "/store");
+  if (!store.contains("://")) return storage::normalize(absolute_path(store));
+  const auto object = storage::s3_object(store);
+  if (!storage::local_path(store) && (!object || object->bucket.empty()))
+    in.refuse("is not a store", "Use a folder, or s3://BUCKET/PREFIX.");
+  return storage::normalize(store);
+}
+
+}  // namespace
+
+Result<Settings> load_settings(const std::optional<std::string>& home,
+                               const Environment& environment) {
+  Settings settings{.home = WEIR_TRY(find_home(home, environment))};
+  const std::string path = settings.home + "/config.yaml";
+  const auto text = is_folder(settings.home) ? read_file(path) : "";
+  if (!text && text.error().kind != ErrorKind::not_found) return fail(text.error());
+  SettingSource source(environment,
+                       JsonReader(WEIR_TRY(within(path, parse_document(text.value_or(""))))));
+
+  const JsonReader url = source["databaseUrl"];
+  settings.database_url = url.text_or("");
+  if (url.present() && !settings.database_url.starts_with("postgresql://") &&
+      !settings.database_url.starts_with("postgres://")) {
+    url.refuse(
+        "is not a PostgreSQL URL",
+        "Write postgresql://USER:PASSWORD@HOST/DATABASE, or unset it to use SQLite in the home.");
+  }
+  const JsonReader marker = source["marker"];
+  settings.marker = marker.text_or(settings.marker);
+  if (settings.marker.empty() || settings.marker.size() > 32 ||
+      !is_ascii_letter(settings.marker[0]) ||
+      percent_encode(ascii_lower(settings.marker), "") != settings.marker) {
+    marker.refuse(fmt("{} cannot be the marker", in_quotes(settings.marker)),
+                  "Use one word of lower-case letters and digits.");
+  }
+  settings.store = read_store(source["store"], settings.home);
+  settings.master_key = source["masterKey"].text_or("");
+  settings.temporary_folder = absolute_path(source["tempDir"].text_or(settings.home + "/tmp"));
+  settings.environment = source["environment"].text_or(settings.environment);
+  // Only these exact words switch, as in Datris.
+  const auto says = [](const JsonReader& in, std::string_view word) {
+    return equal_ignoring_case(trim(in.is_text() ? in.text() : in.source()), word);
+  };
+  settings.unity_catalog_sync = !says(source["unityCatalogSync"], "false");
+  settings.unity_catalog_default = says(source["unityCatalogDefault"], "enabled");
+  settings.retry_seconds = source.number("retrySeconds", settings.retry_seconds, 0);
+  settings.lease_seconds = source.number("leaseSeconds", settings.lease_seconds, 1);
+  settings.statement_timeout_seconds =
+      source.number("statementTimeoutSeconds", settings.statement_timeout_seconds, 1);
+  settings.query_timeout_seconds =
+      source.number("queryTimeoutSeconds", settings.query_timeout_seconds, 1);
+  settings.query_memory_mb = source.number("queryMemoryMb", settings.query_memory_mb, 16);
+  WEIR_TRY(source.finish(path));
+  return settings;
+}
+
+}  // namespace weir::api

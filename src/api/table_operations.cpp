@@ -1,0 +1,128 @@
+#include <ranges>
+
+#include "api/operations.h"
+#include "api/run_json.h"
+#include "api/times.h"
+#include "base/clock.h"
+#include "base/json.h"
+#include "destinations/objectstore/maintenance.h"
+#include "destinations/objectstore/table_site.h"
+#include "pipeline/definition_store.h"
+#include "pipeline/recovery.h"
+
+namespace weir::api {
+namespace {
+
+Json snapshot_json(const iceberg::Snapshot& snapshot, const iceberg::TableMetadata& table,
+                   const std::string& marker) {
+  TextMap summary = snapshot.summary;
+  Json json = {{"snapshotId", std::to_string(snapshot.id.value)},
+               {"committedAt", iso_instant(snapshot.timestamp_ms)},
+               {"operation", summary["operation"]},
+               {"current", table.head() == snapshot.id},
+               {"sequenceNumber", snapshot.sequence_number}};
+  if (snapshot.parent) json["parentId"] = std::to_string(snapshot.parent->value);
+  put_if_set(json, "totalRecords", snapshot.figure("total-records"));
+  put_unless_empty(json, "runId", summary[marker + ".runId"]);
+  json["summary"] = snapshot.summary;
+  return json;
+}
+
+Result<Reply> snapshots(const Call& call) {
+  pipeline::settle_abandoned_runs(call.context);
+  const auto definition =
+      WEIR_TRY(pipeline::DefinitionStore(call.context.database).get(call.input["pipeline"].text()));
+  WEIR_TRY(destinations::require_iceberg(definition));
+  auto site = WEIR_TRY(destinations::TableSite::open(call.context, definition));
+  std::vector<std::string> warnings;
+  Json body = {{"pipeline", definition.name}, {"snapshots", Json::array()}};
+  if (const auto open = WEIR_TRY(destinations::open_for_reading(site, warnings))) {
+    const iceberg::TableMetadata& table = open->table.metadata;
+    body["snapshots"] =
+        json_array(table.snapshots | std::views::reverse, [&](const iceberg::Snapshot& snapshot) {
+          return snapshot_json(snapshot, table, call.context.settings.marker);
+        });
+    body["table"] = to_json(open->reference(table.head()));
+  }
+  body["warnings"] = warnings;
+  return Reply::of(std::move(body));
+}
+
+Reply upkeep_reply(const Call& call, const destinations::Upkeep& upkeep, const Json& figures) {
+  Json body = {{"pipeline", call.input["pipeline"].text()},
+               {"table", to_json(upkeep.table)},
+               {"warnings", upkeep.warnings}};
+  body.update(figures);
+  return Reply::of(std::move(body));
+}
+
+Result<Reply> compact(const Call& call) {
+  const auto upkeep =
+      WEIR_TRY(destinations::compact_table(call.context, call.input["pipeline"].text()));
+  return upkeep_reply(
+      call, upkeep, {{"rewrittenFiles", upkeep.files_removed}, {"addedFiles", upkeep.files_added}});
+}
+
+Result<Reply> expire(const Call& call) {
+  const int64_t age_ms = WEIR_TRY(parse_age(call.input["olderThan"].text()));
+  const auto upkeep =
+      WEIR_TRY(destinations::expire_snapshots(call.context, call.input["pipeline"].text(), age_ms));
+  return upkeep_reply(call, upkeep,
+                      {{"expiredSnapshots", upkeep.snapshots_removed},
+                       {"deletedFiles", upkeep.files_removed},
+                       {"orphanedFiles", upkeep.orphans_removed}});
+}
+
+Result<Reply> rollback(const Call& call) {
+  const auto upkeep = WEIR_TRY(destinations::roll_back(call.context, call.input["pipeline"].text(),
+                                                       {call.input["snapshot"].integer()}));
+  return upkeep_reply(call, upkeep, Json::object());
+}
+
+}  // namespace
+
+std::vector<Operation> table_operations() {
+  using enum ParameterKind;
+  const Parameter name = pipeline_parameter();
+  return {
+      {"table snapshots",
+       "List a table's snapshots, newest first",
+       "",
+       {name},
+       Effect::reads,
+       "pipeline:read",
+       "GET /api/v1/table/snapshots",
+       "list_snapshots",
+       snapshots},
+      {"table compact",
+       "Rewrite small files into large ones",
+       "Rows do not change. The old files stay until their snapshots expire.",
+       {name},
+       Effect::writes,
+       "pipeline:update",
+       "POST /api/v1/table/compact",
+       "compact_table",
+       compact},
+      {"table expire",
+       "Remove old snapshots, and the files that only they need",
+       "The current snapshot always stays. Files that nothing refers to go too, once they are that "
+       "old\nand at least a day.",
+       {name, {"olderThan", text, "--older-than AGE", "Such as 12h or 7d", true}},
+       Effect::writes,
+       "pipeline:delete",
+       "POST /api/v1/table/expire",
+       "expire_snapshots",
+       expire},
+      {"table rollback",
+       "Make an earlier snapshot the current one",
+       "Later snapshots stay until they expire, so a rollback can be undone by another.",
+       {name, {"snapshot", integer, "--snapshot ID", "From `weir table snapshots`", true}},
+       Effect::writes,
+       "pipeline:update",
+       "POST /api/v1/table/rollback",
+       "rollback_table",
+       rollback},
+  };
+}
+
+}  // namespace weir::api

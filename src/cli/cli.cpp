@@ -1,0 +1,105 @@
+#include "cli/cli.h"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "api/dispatch.h"
+#include "api/install.h"
+#include "api/settings_loader.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/input.h"
+#include "cli/render.h"
+#include "cli/result_printer.h"
+#include "cli/terminal.h"
+
+namespace weir::cli {
+namespace {
+
+constexpr int64_t rows_for_a_terminal = 100;
+
+std::string user_name() {
+  const passwd* user = ::getpwuid(::getuid());
+  return user != nullptr ? user->pw_name : fmt("uid {}", ::getuid());
+}
+
+Status confirm(const Invocation& invocation, const Json& input) {
+  if (invocation.operation->effect != api::Effect::destroys || invocation.yes ||
+      input.contains("keepData"))
+    return {};
+  const std::string name = input.value("pipeline", "");
+  if (!is_terminal(STDIN_FILENO))
+    return fail(ErrorKind::usage, fmt("this deletes the data of {}", name),
+                "Add --yes to go ahead.");
+  const std::string answer =
+      ascii_lower(ask(fmt("Delete the data of {}? This cannot be undone. [y/N] ", name)));
+  if (answer == "y" || answer == "yes") return {};
+  return fail(ErrorKind::cancelled, "nothing was deleted");
+}
+
+Result<std::unique_ptr<ResultPrinter>> printer_for(const Invocation& invocation,
+                                                   const Settings& settings, Json& input) {
+  if (invocation.operation->command != "query") return nullptr;
+  if (invocation.json) return json_printer(settings.temporary_folder);
+  if (invocation.format == "csv") return csv_printer(invocation.raw);
+  if (is_terminal(STDOUT_FILENO) && !input.contains("limit")) input["limit"] = rows_for_a_terminal;
+  return table_printer();
+}
+
+/// Shows a reply whose rows, if any, went to `printer`.
+Result<int> show(const Invocation& invocation, const api::Reply& reply, ResultPrinter* printer) {
+  const JsonReader body(*reply.body);
+  if (reply.failure && invocation.json) {
+    WEIR_TRY(print(to_pretty_text(*reply.body) + "\n"));
+  } else if (!reply.failure) {
+    WEIR_TRY(printer != nullptr
+                 ? printer->finish(*reply.body)
+                 : print(invocation.json ? to_pretty_text(*reply.body) + "\n"
+                                         : render(invocation.operation->command, body)));
+  }
+  WEIR_TRY(flush_output());
+  // A run that is only being looked at shows its warnings among its events.
+  if (!invocation.json && body.is_object() && !body["events"].present()) {
+    for (const std::string& warning : body["warnings"].texts()) print_warning(warning);
+  }
+  if (reply.failure && !invocation.json) print_error(*reply.failure);
+  return reply.failure ? api::exit_status(reply.failure->kind) : 0;
+}
+
+Result<int> execute(const Invocation& invocation, const Cancellation& cancellation) {
+  if (invocation.operation == nullptr) return print(invocation.help).transform([] { return 0; });
+  if (environment_variable("WEIR_URL")) {
+    return fail(ErrorKind::unsupported, "WEIR_URL is set, and this Weir cannot talk to a server",
+                "Unset it to work on the local home.");
+  }
+  Json input = WEIR_TRY(input_of(invocation));
+  WEIR_TRY(confirm(invocation, input));
+  const auto install = WEIR_TRY(
+      api::Install::open(WEIR_TRY(api::load_settings(invocation.home, environment_variable))));
+  TerminalObserver observer;
+  const pipeline::Context context = install->context({"cli", user_name()}, cancellation, observer);
+  const auto printer = WEIR_TRY(printer_for(invocation, context.settings, input));
+  // Whoever can open the home can do everything with it.
+  const api::Reply reply =
+      api::dispatch(*invocation.operation, context, {"*:*"}, input, printer.get());
+  observer.clear();
+  const bool reader_left = printer != nullptr && reply.failure &&
+                           reply.failure->kind == ErrorKind::cancelled && !cancellation.cancelled();
+  return reader_left ? 0 : show(invocation, reply, printer.get());
+}
+
+}  // namespace
+
+int run(const std::vector<std::string>& arguments, const Cancellation& cancellation) {
+  const auto invocation = parse_command_line(arguments);
+  const Result<int> status =
+      invocation.and_then([&](const Invocation& parsed) { return execute(parsed, cancellation); });
+  if (status) return *status;
+  const Invocation bare{.json = invocation ? invocation->json
+                                           : std::ranges::contains(arguments, "--json")};
+  return show(bare, api::failure_reply(status.error()), nullptr).value_or(1);
+}
+
+}  // namespace weir::cli

@@ -1,0 +1,150 @@
+#include "cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+
+#include "base/text.h"
+#include "base/wording.h"
+
+namespace weir::cli {
+namespace {
+
+using api::ParameterKind;
+
+const std::map<std::string, std::string>& group_summaries() {
+  static const std::map<std::string, std::string> summaries = {
+      {"pipeline", "Define, inspect and delete pipelines"},
+      {"table", "Look after a pipeline's Iceberg table"},
+      {"secret", "Keep credentials, encrypted"}};
+  return summaries;
+}
+
+CLI::App* command_for(CLI::App& root, const std::string& words) {
+  CLI::App* app = &root;
+  for (const std::string& word : split(words, ' ')) {
+    CLI::App* child = app->get_subcommand_no_throw(word);
+    const auto summary = group_summaries().find(word);
+    app = child != nullptr ? child
+                           : app->add_subcommand(
+                                 word, summary == group_summaries().end() ? "" : summary->second);
+  }
+  return app;
+}
+
+void add_parameter(CLI::App& app, const api::Parameter& parameter, Invocation& invocation) {
+  const std::vector<std::string> spelling = split(parameter.spelling, ' ');
+  const bool positional = !spelling[0].starts_with('-');
+  const std::string help = parameter.choices.empty()
+                               ? parameter.help
+                               : fmt("{}: {}", parameter.help, listed(parameter.choices, "or"));
+  if (parameter.kind == ParameterKind::flag) {
+    app.add_flag_callback(spelling[0], [&] { invocation.words[parameter.name]; }, help);
+    return;
+  }
+  // The raw words, because CLI11 would split one that looks like [a,b].
+  const auto keep = [&](const CLI::results_t& words) {
+    invocation.words[parameter.name] = words;
+    return true;
+  };
+  CLI::Option* option = app.add_option(positional ? split(spelling[0], '=')[0] : spelling[0],
+                                       CLI::callback_t(keep), help);
+  option->type_name(spelling.size() > 1 ? spelling[1] : "")->required(parameter.required);
+  const bool repeats = parameter.kind == ParameterKind::texts ||
+                       parameter.kind == ParameterKind::pairs ||
+                       parameter.kind == ParameterKind::secrets;
+  if (repeats) option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (repeats && positional)
+    option->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
+}
+
+void add_common_options(CLI::App& app, Invocation& invocation) {
+  app.add_flag("--json", invocation.json, "Print one JSON document, on failure too");
+  app.add_option("--home", invocation.home, "Where state is kept; WEIR_HOME by default")
+      ->type_name("FOLDER");
+}
+
+void add_operation(CLI::App& app, const api::Operation& operation, Invocation& invocation) {
+  app.description(operation.summary)->footer(operation.details);
+  for (const api::Parameter& parameter : operation.parameters)
+    add_parameter(app, parameter, invocation);
+  if (operation.command == "query") {
+    app.add_option("--format", invocation.format, "table, csv or json")
+        ->type_name("FORMAT")
+        ->check(CLI::IsMember({"table", "csv", "json"}).description(""));
+    app.add_flag("--raw", invocation.raw,
+                 "In CSV, leave text that a spreadsheet would run as a formula as it is");
+  }
+  if (operation.effect == api::Effect::destroys)
+    app.add_flag("-y,--yes", invocation.yes, "Do not ask first");
+  add_common_options(app, invocation);
+}
+
+/// The deepest command that was named, and its words.
+std::pair<CLI::App*, std::string> chosen_command(CLI::App& root) {
+  CLI::App* app = &root;
+  std::vector<std::string> words;
+  while (!app->get_subcommands().empty()) {
+    app = app->get_subcommands().front();
+    words.push_back(app->get_name());
+  }
+  return {app, join(words, " ")};
+}
+
+std::unexpected<Error> wrong_usage(CLI::App& root, std::string problem) {
+  const auto [app, words] = chosen_command(root);
+  std::string hint;
+  if (const std::vector<std::string> extras = root.remaining(true); !extras.empty()) {
+    const std::string word = split(extras.front(), '=').front();  // What follows could be a secret.
+    std::vector<std::string> known;
+    for (const CLI::App* command : app->get_subcommands(nullptr))
+      known.push_back(command->get_name());
+    const char* what = word.starts_with('-') ? "flag" : known.empty() ? "argument" : "command";
+    for (const CLI::Option* option : app->get_options()) known.push_back(option->get_name());
+    problem = fmt("unexpected {} {}", what, in_quotes(word));
+    hint = did_you_mean(word, known);
+  }
+  return fail(ErrorKind::usage, problem,
+              fmt("{}{}See `weir {}{}--help`.", hint, hint.empty() ? "" : " ", words,
+                  words.empty() ? "" : " "));
+}
+
+}  // namespace
+
+Result<Invocation> parse_command_line(std::vector<std::string> arguments) {
+  Invocation invocation;
+  CLI::App root(
+      "Weir loads files into Iceberg and Databricks tables, and leaves them registered and "
+      "traceable.",
+      "weir");
+  root.require_subcommand(0, 1)->subcommand_fallthrough(false);
+  root.set_version_flag("--version", "weir " WEIR_VERSION, "Print the version");
+  root.footer("Start with: weir load FILE.csv");
+  root.get_formatter()->enable_footer_formatting(false);
+  root.get_formatter()->column_width(38);
+  add_common_options(root, invocation);
+  for (const api::Operation& operation : api::operations())
+    add_operation(*command_for(root, operation.command), operation, invocation);
+  for (const auto& [group, summary] : group_summaries())
+    add_common_options(*command_for(root, group), invocation);
+
+  const bool asks_for_help = !arguments.empty() && arguments.front() == "help";
+  if (asks_for_help) arguments.erase(arguments.begin());
+  if (asks_for_help || arguments.empty()) arguments.emplace_back("--help");
+  try {
+    std::ranges::reverse(arguments);
+    root.parse(arguments);
+  } catch (const CLI::CallForVersion& version) {
+    return Invocation{.help = fmt("{}\n", version.what())};
+  } catch (const CLI::CallForHelp&) {
+    return Invocation{.help = root.help()};
+  } catch (const CLI::Error& error) {
+    return wrong_usage(root, error.what());
+  }
+  const auto chosen =
+      std::ranges::find(api::operations(), chosen_command(root).second, &api::Operation::command);
+  if (chosen == api::operations().end()) return wrong_usage(root, "a command is needed");
+  invocation.operation = &*chosen;
+  invocation.json = invocation.json || invocation.format == "json";
+  return invocation;
+}
+
+}  // namespace weir::cli

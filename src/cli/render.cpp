@@ -1,0 +1,182 @@
+#include "cli/render.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/wording.h"
+#include "cli/terminal.h"
+#include "cli/text_table.h"
+
+namespace weir::cli {
+namespace {
+
+std::string pipeline_of(const JsonReader& reply) { return printable(reply["pipeline"].text()); }
+std::string files(const JsonReader& count) { return count_of(count.integer(), "file"); }
+
+std::string pipeline_list(const JsonReader& reply) {
+  if (reply.items().empty())
+    return fmt("No pipelines yet. Create one with: {} load FILE\n", own_command());
+  TextTable table({{"Pipeline"},
+                   {"Version", true},
+                   {"Columns", true},
+                   {"Format"},
+                   {"Destination"},
+                   {"Catalog"}});
+  for (const JsonReader& definition : reply.items()) {
+    const JsonReader store = definition["destination"]["objectStore"];
+    const JsonReader database = definition["destination"]["database"];
+    const std::string place = !store.present()
+                                  ? fmt("{}.{}.{}", database["dbName"].text(),
+                                        database["schema"].text(), database["table"].text())
+                              : store["provider"].text() == "s3"
+                                  ? fmt("s3://{}/{}", store["destinationBucketOverride"].text(),
+                                        store["prefixKey"].text())
+                                  : fmt("{} in the built-in store", store["prefixKey"].text());
+    table.add({definition["name"].text(), definition["version"].text(),
+               std::to_string(definition["source"]["schemaProperties"]["fields"].items().size()),
+               store["fileFormat"].text_or("databricks"), place,
+               definition["catalog"].text_or("")});
+  }
+  return table.take_text();
+}
+
+std::string pipeline_versions(const JsonReader& reply) {
+  TextTable table({{"Version", true}, {"Saved (UTC)"}, {"By"}, {"Note"}});
+  for (const JsonReader& version : reply.items()) {
+    table.add({version["version"].text(), short_time(version["createdAt"].text()),
+               version["createdBy"].text(), version["changeNote"].text()});
+  }
+  return table.take_text();
+}
+
+std::string catalog_state(const JsonReader& reply) {
+  TextTable table({{"Field"}, {"Value"}});
+  for (const auto& [key, value] : reply["coordinates"].text_map()) {
+    if (key == "qualified" || key == "location")
+      table.add({key == "qualified" ? "table" : key, value});
+  }
+  const TextMap fields = reply.text_map();
+  for (const std::string& key : reply.keys()) {
+    if (fields.contains(key) && key != "coordinates" && !key.ends_with("Hash"))
+      table.add({key, fields.at(key)});
+  }
+  return table.take_text();
+}
+
+std::string snapshots(const JsonReader& reply) {
+  if (reply["snapshots"].items().empty())
+    return fmt("{} has no snapshots yet.\n", pipeline_of(reply));
+  TextTable table({{"Snapshot"},
+                   {"Committed (UTC)"},
+                   {"Operation"},
+                   {"Total rows", true},
+                   {"Run"},
+                   {"Current"}});
+  for (const JsonReader& snapshot : reply["snapshots"].items()) {
+    table.add(
+        {snapshot["snapshotId"].text(), short_time(snapshot["committedAt"].text()),
+         snapshot["operation"].text(),
+         snapshot["totalRecords"].present() ? with_commas(snapshot["totalRecords"].integer()) : "",
+         snapshot["runId"].text_or(""), snapshot["current"].boolean() ? "yes" : ""});
+  }
+  return table.take_text();
+}
+
+std::string audit(const JsonReader& reply) {
+  TextTable table(
+      {{"Time (UTC)"}, {"Who"}, {"Category"}, {"Action"}, {"Resource"}, {"Outcome"}, {"Message"}},
+      100);
+  for (const JsonReader& entry : reply["entries"].items()) {
+    table.add({short_time(entry["ts"].text()), entry["actor"]["label"].text(),
+               entry["category"].text(), entry["action"].text(), entry["resource"]["name"].text(),
+               entry["outcome"].text(), entry["errorMessage"].text_or("")});
+  }
+  return table.take_text();
+}
+
+using Renderer = std::string (*)(const JsonReader&);
+
+const std::map<std::string, Renderer>& renderers() {
+  using In = const JsonReader&;
+  static const std::map<std::string, Renderer> table = {
+      {"load", render_load},
+      {"runs", render_runs},
+      {"runs resolve", render_runs},
+      {"audit", audit},
+      {"pipeline list", pipeline_list},
+      {"pipeline versions", pipeline_versions},
+      {"pipeline unity-catalog", catalog_state},
+      {"pipeline apply",
+       [](In in) {
+         return fmt("Saved version {} of {}. Load into it with: {} load FILE --pipeline {}\n",
+                    in["version"].integer(), pipeline_of(in), own_command(),
+                    shell_word(pipeline_of(in)));
+       }},
+      {"pipeline adopt",
+       [](In in) {
+         return fmt("The table at {} now belongs to {}.\n",
+                    printable(in["table"]["location"].text()), pipeline_of(in));
+       }},
+      {"pipeline reset",
+       [](In in) {
+         return fmt("Reset {}, deleting {}.\n", pipeline_of(in), files(in["deletedFiles"]));
+       }},
+      {"pipeline delete",
+       [](In in) {
+         return fmt("Deleted the pipeline {} and {}.\n", pipeline_of(in),
+                    files(in["deletedFiles"]));
+       }},
+      {"table snapshots", snapshots},
+      {"table compact",
+       [](In in) {
+         if (in["rewrittenFiles"].integer() == 0)
+           return fmt("{} has nothing to compact.\n", pipeline_of(in));
+         return fmt("Rewrote {} of {} into {}.\n", files(in["rewrittenFiles"]), pipeline_of(in),
+                    with_commas(in["addedFiles"].integer()));
+       }},
+      {"table expire",
+       [](In in) {
+         return fmt("Expired {} of {}, and deleted {} ({} orphaned).\n",
+                    count_of(in["expiredSnapshots"].integer(), "snapshot"), pipeline_of(in),
+                    files(in["deletedFiles"]), with_commas(in["orphanedFiles"].integer()));
+       }},
+      {"table rollback",
+       [](In in) {
+         return fmt("{} is now at snapshot {}.\n", pipeline_of(in),
+                    in["table"]["snapshotId"].text());
+       }},
+      {"secret set",
+       [](In in) {
+         return fmt("Saved the secret {}, with {}.\n", in["name"].text(),
+                    in["fields"].texts().empty() ? "no fields" : listed(in["fields"].texts()));
+       }},
+      {"secret list",
+       [](In in) {
+         return in.texts().empty()
+                    ? fmt("No secrets yet. See: {} secret set --help\n", own_command())
+                    : join(in.texts(), "\n") + "\n";
+       }},
+      {"secret delete", [](In in) { return fmt("Deleted the secret {}.\n", in["name"].text()); }},
+  };
+  return table;
+}
+
+}  // namespace
+
+std::string render(const std::string& command, const JsonReader& reply) {
+  const auto renderer = renderers().find(command);
+  if (renderer != renderers().end()) return renderer->second(reply);
+  return to_pretty_text(parse_json(reply.source()).value_or(Json())) + "\n";
+}
+
+std::string fact(std::string_view label, std::string_view value) {
+  if (value.empty()) return {};
+  return fmt("  {}{}{}\n", label, std::string(10 - std::min<size_t>(label.size(), 9), ' '),
+             printable(value));
+}
+
+std::string short_time(const std::string& instant) {
+  return replace_all(instant.substr(0, 19), "T", " ");
+}
+
+}  // namespace weir::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "base/json_reader.h"
+
+namespace weir::cli {
+
+/// An operation's reply for people to read, without its warnings. One that has no form of its own
+/// is shown as JSON.
+std::string render(const std::string& command, const JsonReader& reply);
+
+std::string render_load(const JsonReader& reply);
+std::string render_runs(const JsonReader& reply);
+
+/// "  LABEL  value", with the value shown as text; empty for an empty value.
+std::string fact(std::string_view label, std::string_view value);
+
+/// "2024-01-31 08:00:00" for an instant in UTC.
+std::string short_time(const std::string& instant);
+
+}  // namespace weir::cli

@@ -1,0 +1,105 @@
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/wording.h"
+#include "cli/render.h"
+#include "cli/terminal.h"
+#include "cli/text_table.h"
+#include "storage/location.h"
+
+namespace weir::cli {
+namespace {
+
+std::string table_facts(const JsonReader& table) {
+  const std::string location = table["location"].text_or("");
+  return fact("Table", table["name"].text_or("")) +
+         fact("Location", storage::local_path(location).value_or(location)) +
+         fact("Snapshot", table["snapshotId"].text_or(""));
+}
+
+std::string column_list(const JsonReader& columns) {
+  TextTable table({{"Column"}, {"Type"}});
+  for (const JsonReader& column : columns.items())
+    table.add({column["name"].text(), column["type"].text()});
+  const std::string text = table.take_text();
+  return columns.items().empty()
+             ? ""
+             : fmt("\n  {}\n", replace_all(without_trailing(text, '\n'), "\n", "\n  "));
+}
+
+std::string next_steps(const JsonReader& reply) {
+  const std::string name = reply["pipeline"].text();
+  const bool is_bare = snake_case(name) == name && !is_digit(name[0]);
+  const std::string query = is_bare ? fmt("query \"select * from {} limit 10\"", name)
+                                    : fmt("query --pipeline {} --limit 10", shell_word(name));
+  const std::string weir = own_command();
+  return fmt("\nNext:\n  {} {}\n  {} pipeline show {}\n", weir, query, weir, shell_word(name));
+}
+
+std::string render_dry_run(const JsonReader& reply) {
+  std::string text =
+      fmt("Read {} from {}, and changed nothing. A load would:\n",
+          count_of(reply["recordCount"].integer(), "row"), printable(reply["source"].text()));
+  for (const std::string& step : reply["steps"].texts()) text += fmt("  - {}\n", printable(step));
+  return text + column_list(reply["columns"]);
+}
+
+std::string render_run(const JsonReader& run) {
+  std::string text =
+      fmt("Run {}\n", run["runId"].text()) +
+      fact("Pipeline", fmt("{}, version {}", run["pipeline"].text(), run["version"].integer())) +
+      fact("Status", run["status"].text()) + fact("Source", run["source"].text()) +
+      fact("Mode", run["mode"].text()) + fact("Rows", with_commas(run["recordCount"].integer())) +
+      fact("Took", run["totalTime"].text()) + table_facts(run["table"]);
+  TextTable events({{"Time (UTC)"}, {"Level"}, {"Event"}});
+  for (const JsonReader& event : run["events"].items())
+    events.add(
+        {short_time(event["dateTime"].text()), event["code"].text(), event["description"].text()});
+  return text + "\n" + events.take_text();
+}
+
+}  // namespace
+
+std::string render_load(const JsonReader& reply) {
+  if (reply["dryRun"].present()) return render_dry_run(reply);
+  const std::string name = printable(reply["pipeline"].text());
+  const std::string rows = count_of(reply["recordCount"].integer(), "row");
+  if (reply["repeated"].present()) {
+    return fmt("Nothing to do: run {} already loaded these {} into {}.\n{}", reply["runId"].text(),
+               rows, name,
+               reply["idempotencyKey"].present() ? ""
+                                                 : "It was interrupted before it could say so. To "
+                                                   "add them a second time, load again.\n");
+  }
+  const bool created = reply["createdPipeline"].present();
+  const std::string mode = reply["mode"].text();
+  std::string text =
+      fmt("{} {} from {} into {}{} in {}.\n", mode == "merge" ? "Merged" : "Loaded", rows,
+          printable(reply["source"].text()), created ? "the new pipeline " : "", name,
+          duration_text(reply["durationMs"].integer()));
+  text += fact("Mode", mode == "overwrite" ? mode : "") + table_facts(reply["table"]) +
+          fact("Run", reply["runId"].text());
+  for (const std::string& note : reply["notes"].texts()) text += fact("Note", note);
+  return created ? text + column_list(reply["columns"]) + next_steps(reply) : text;
+}
+
+std::string render_runs(const JsonReader& reply) {
+  if (reply.is_object()) return render_run(reply);
+  if (reply.items().empty())
+    return fmt("No runs yet. Start one with: {} load FILE\n", own_command());
+  TextTable table({{"Run"},
+                   {"Pipeline"},
+                   {"Status"},
+                   {"Rows", true},
+                   {"Started (UTC)"},
+                   {"Took", true},
+                   {"Source"}},
+                  60);
+  for (const JsonReader& run : reply.items()) {
+    table.add({run["runId"].text(), run["pipeline"].text(), run["status"].text(),
+               with_commas(run["recordCount"].integer()), short_time(run["startTime"].text()),
+               run["totalTime"].text(), run["source"].text()});
+  }
+  return table.take_text();
+}
+
+}  // namespace weir::cli

@@ -1,0 +1,124 @@
+#include "cli/result_printer.h"
+
+#include "api/result_json.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/wording.h"
+#include "cli/terminal.h"
+#include "cli/text_table.h"
+
+namespace weir::cli {
+namespace {
+
+class TablePrinter final : public ResultPrinter {
+ public:
+  Status begin(const std::vector<ResultColumn>& columns) override {
+    std::vector<TextTable::Heading> headings;
+    for (const auto& [name, kind] : columns)
+      headings.push_back({name, kind == ValueKind::number || kind == ValueKind::decimal});
+    table_.emplace(std::move(headings), is_terminal(1) ? 80 : SIZE_MAX);
+    return {};
+  }
+
+  Status add(const ResultRow& row) override {
+    std::vector<std::string> cells;
+    for (const auto& value : row) cells.emplace_back(value.value_or("NULL"));
+    table_->add(std::move(cells));
+    return table_->held_rows() >= 1000 ? print(table_->take_text()) : Status();
+  }
+
+  Status finish(const Json& reply) override {
+    WEIR_TRY(print(table_->take_text()));
+    if (!is_terminal(1)) return {};
+    const std::string rows = count_of(reply.value("count", int64_t{0}), "row");
+    return print(reply.contains("truncated") ? fmt("\nThe first {}. --limit shows more.\n", rows)
+                                             : fmt("\n{}\n", rows));
+  }
+
+ private:
+  std::optional<TextTable> table_;
+};
+
+class CsvPrinter final : public ResultPrinter {
+ public:
+  explicit CsvPrinter(bool raw) : raw_(raw) {}
+
+  Status begin(const std::vector<ResultColumn>& columns) override {
+    columns_ = columns;
+    std::vector<std::string> names;
+    for (const ResultColumn& column : columns) names.push_back(field(column.name, ValueKind::text));
+    return columns.empty() ? Status() : print(join(names, ",") + "\n");
+  }
+
+  Status add(const ResultRow& row) override {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (i > 0) line += ',';
+      if (row[i]) line += field(*row[i], columns_[i].kind);
+    }
+    return print(line + "\n");
+  }
+
+  Status finish(const Json&) override { return {}; }
+
+ private:
+  std::string field(std::string_view value, ValueKind kind) const {
+    const bool is_formula = !raw_ && kind == ValueKind::text && !value.empty() &&
+                            std::string_view("=+-@\t\r").contains(value[0]);
+    const std::string text = fmt("{}{}", is_formula ? "'" : "", value);
+    if (!text.empty() && text.find_first_of(",\"\r\n") == std::string::npos) return text;
+    return fmt("\"{}\"", replace_all(text, "\"", "\"\""));
+  }
+
+  bool raw_;
+  std::vector<ResultColumn> columns_;
+};
+
+class JsonPrinter final : public ResultPrinter {
+ public:
+  JsonPrinter(std::unique_ptr<Scratch> scratch, File spool)
+      : scratch_(std::move(scratch)), spool_(std::move(spool)) {}
+
+  Status begin(const std::vector<ResultColumn>& columns) override {
+    columns_ = columns;
+    return {};
+  }
+
+  Status add(const ResultRow& row) override {
+    held_ += std::exchange(separator_, ",\n") + api::row_to_json(columns_, row);
+    return held_.size() >= piece_size ? spool_.write(std::exchange(held_, {})) : Status();
+  }
+
+  Status finish(const Json& reply) override {
+    Json rest = reply;
+    rest.erase("columns");
+    WEIR_TRY(print(fmt(R"({"columns":{},"results":[)", to_text(reply.at("columns")))));
+    for (int64_t offset = 0, size = WEIR_TRY(spool_.size()); offset < size; offset += piece_size) {
+      WEIR_TRY(print(WEIR_TRY(spool_.read_range(offset, piece_size))));
+    }
+    return print(fmt("{}\n],{}\n", held_, to_text(rest).substr(1)));
+  }
+
+ private:
+  static constexpr uint32_t piece_size = 1 << 20;
+
+  std::unique_ptr<Scratch> scratch_;
+  File spool_;
+  std::vector<ResultColumn> columns_;
+  std::string held_;
+  const char* separator_ = "\n";
+};
+
+}  // namespace
+
+std::unique_ptr<ResultPrinter> table_printer() { return std::make_unique<TablePrinter>(); }
+
+std::unique_ptr<ResultPrinter> csv_printer(bool raw) { return std::make_unique<CsvPrinter>(raw); }
+
+Result<std::unique_ptr<ResultPrinter>> json_printer(const std::string& temporary_folder) {
+  auto scratch = WEIR_TRY(Scratch::create(temporary_folder));
+  File spool = WEIR_TRY(File::create(scratch->new_path(".json")));
+  return std::make_unique<JsonPrinter>(std::move(scratch), std::move(spool));
+}
+
+}  // namespace weir::cli

@@ -1,0 +1,46 @@
+#include "databricks/prerequisites.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+
+namespace weir::databricks {
+
+Error with_external_access_fix(Error error, const TableName& table, const std::string& location) {
+  const std::string said = replace_all(ascii_lower(error.message), "_", " ");
+  const auto quoted = [](const std::string& name) {
+    return fmt("`{}`", replace_all(name, "`", "``"));
+  };
+  const std::string access =
+      "A metastore admin must enable external data access in the metastore's settings.";
+  const std::string grant =
+      fmt("The catalog's owner must run: GRANT EXTERNAL USE SCHEMA ON SCHEMA {}.{} TO "
+          "`<sp-application-id>`.",
+          quoted(table.catalog), quoted(table.schema));
+  if (said.contains("default storage") || said.contains("db storage") || said.contains("dbfs")) {
+    error.fix =
+        fmt("The schema {}.{} is on the workspace's default storage. Use one created with MANAGED "
+            "LOCATION on an external location.",
+            table.catalog, table.schema);
+  } else if (said.contains("external location")) {
+    error.fix = fmt(
+        "Create an external location that covers {}, with a storage credential that can read it.",
+        location);
+  } else if (said.contains("external use schema")) {
+    error.fix = grant;
+  } else if (said.contains("external data access") || said.contains("external access")) {
+    error.fix = access;
+  } else if (error.kind == ErrorKind::denied && said.contains("http 403")) {
+    error.fix = fmt("{} {}", access, grant);
+  }
+  return error;
+}
+
+bool is_databricks_host(std::string_view host) {
+  constexpr std::array endings = {".databricks.com", ".azuredatabricks.net", ".databricks.us",
+                                  ".databricks.azure.us", ".databricks.azure.cn"};
+  return std::ranges::any_of(endings, [&](const char* ending) { return host.ends_with(ending); });
+}
+
+}  // namespace weir::databricks

@@ -1,0 +1,132 @@
+#include "destinations/objectstore/erase.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/wording.h"
+#include "destinations/objectstore/ownership.h"
+#include "destinations/objectstore/place.h"
+#include "destinations/objectstore/plain_files.h"
+#include "iceberg/table/table_files.h"
+#include "pipeline/run_store.h"
+#include "storage/location.h"
+
+namespace weir::destinations {
+namespace {
+
+using Locations = std::vector<std::string>;
+
+/// Groups to remove one after another. Each file goes before the one that names it, so whatever
+/// is left after a crash can still be found.
+using Stages = std::vector<Locations>;
+
+Status add_table(storage::ObjectStore& store, const iceberg::Table& table, Stages& stages) {
+  const iceberg::TableFiles files = WEIR_TRY(
+      iceberg::files_of(store, table.metadata, table.metadata.snapshots, iceberg::Purpose::remove));
+  for (const auto* group : {&files.data, &files.manifests, &files.manifest_lists})
+    stages.emplace_back(group->begin(), group->end());
+  Locations& earlier = stages.emplace_back();
+  for (const iceberg::MetadataLogEntry& entry : table.metadata.metadata_log)
+    earlier.push_back(storage::normalize(entry.file));
+  return {};
+}
+
+/// The table that was committed through the catalog at this prefix, as recent as can be had.
+std::optional<iceberg::Table> catalog_table(TableSite& site, storage::ObjectStore& store) {
+  const std::optional<CatalogTable>& entry = site.record.committed;
+  if (!entry || !site.is_guarded() || entry->metadata_location.empty()) return std::nullopt;
+  if (site.context.settings.unity_catalog_sync) {
+    const auto current =
+        site.catalog_of(*entry).and_then([](const auto& catalog) { return catalog->load(); });
+    if (current && *current && (*current)->metadata.uuid == entry->uuid) return **current;
+  }
+  const auto recorded = iceberg::read_table(store, entry->metadata_location);
+  return recorded ? std::optional(*recorded) : std::nullopt;
+}
+
+Result<Stages> own_files(TableSite& site, const std::vector<storage::ObjectInfo>& present,
+                         pipeline::Erased& erased) {
+  const auto store = WEIR_TRY(site.store());
+  const auto path = WEIR_TRY(site.path_catalog());
+  Stages stages(1);
+  for (const storage::ObjectInfo& object : present) {
+    if (is_own_plain_file(site, object.location)) stages[0].push_back(object.location);
+  }
+  Locations last;
+  for (const auto& table : {catalog_table(site, *store), WEIR_TRY(path->load())}) {
+    if (!table) continue;
+    if (const Status owned = check_owner(site.context, site.definition.name, table->metadata);
+        !owned) {
+      erased.warnings.push_back(owned.error().message + ", so it was left as it is");
+      return Stages{stages[0]};
+    }
+    WEIR_TRY(add_table(*store, *table, stages));
+    last.push_back(storage::normalize(table->metadata_location));
+  }
+  if (last.empty()) return stages;
+  Locations& versions = stages.emplace_back(Locations{path->hint_location()});
+  for (const storage::ObjectInfo& object : present) {
+    if (path->version_of(object.location)) versions.push_back(object.location);
+  }
+  for (Locations& stage : stages)
+    std::erase_if(stage,
+                  [&](const std::string& file) { return std::ranges::contains(last, file); });
+  stages.push_back(std::move(last));
+  return stages;
+}
+
+}  // namespace
+
+Result<pipeline::Erased> erase_own_files(TableSite& site) {
+  const auto store = WEIR_TRY(site.store());
+  const Territory territory =
+      WEIR_TRY(Territory::of(site.context, site.definition.name, site.location));
+  const std::vector<storage::ObjectInfo> present = WEIR_TRY(territory.files(*store));
+  std::set<std::string> left;
+  for (const storage::ObjectInfo& object : present) left.insert(object.location);
+
+  pipeline::Erased erased;
+  Stages stages = WEIR_TRY(own_files(site, present, erased));
+  site.record.erasing = site.location;
+  WEIR_TRY(site.save());
+  for (Locations& stage : stages) {
+    // Only what the listing of our own territory showed, whatever the metadata claims.
+    std::erase_if(stage, [&](const std::string& file) { return left.erase(file) == 0; });
+    WEIR_TRY(iceberg::remove_all(*store, stage));
+    erased.files += std::ssize(stage);
+  }
+  site.record.erasing.clear();
+  if (site.record.committed && site.is_guarded()) site.record.committed->metadata_location.clear();
+  WEIR_TRY(site.save());
+
+  if (WEIR_TRY(store->list(site.location)).empty()) std::ignore = store->tidy(site.location, "");
+  if (!left.empty() && erased.warnings.empty()) {
+    erased.warnings.push_back(fmt("left {} that the pipeline did not write under {}",
+                                  count_of(std::ssize(left), "file"), site.location));
+  }
+  erased.kept.assign(left.begin(),
+                     std::next(left.begin(), std::min<ptrdiff_t>(std::ssize(left), 100)));
+  return erased;
+}
+
+Status erase_before_write(TableSite& site, Observation& seen) {
+  if (const auto table = WEIR_TRY(WEIR_TRY(site.path_catalog())->load())) {
+    WEIR_TRY(check_owner(site.context, site.definition.name, table->metadata));
+  }
+  WEIR_TRY(pipeline::RunStore(site.context.database).release(site.definition.name));
+  WEIR_TRY(erase_own_files(site));
+  // What remains was there before, beside the pipeline's own files, and is no more in the way now.
+  if (seen.by_path ||
+      std::ranges::any_of(
+          seen.other_files,
+          [&](const auto& file) { return is_own_plain_file(site, file.location); }) ||
+      site.is_guarded()) {
+    seen.other_files.clear();
+  }
+  if (!seen.other_files.empty()) return foreign_files(site.location, seen.other_files);
+  seen.by_path.reset();
+  seen.situation.at_prefix = AtPrefix::nothing;
+  return {};
+}
+
+}  // namespace weir::destinations

@@ -1,0 +1,72 @@
+#include "destinations/objectstore/hive_layout.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/util/uri.h>
+
+#include "base/text.h"
+#include "base/wording.h"
+#include "formats/convert.h"
+#include "iceberg/table/arrow_bridge.h"
+
+namespace weir::destinations {
+namespace {
+
+constexpr std::string_view null_folder = "__HIVE_DEFAULT_PARTITION__";
+
+/// Letters of any script stay as they are, which keeps folders readable.
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (const char& c : text)
+    result += (c & 0x80) != 0 ? std::string(1, c) : percent_encode({&c, 1}, "-._ ,()@");
+  return result;
+}
+
+}  // namespace
+
+Result<std::string> hive_folder(const iceberg::BoundSpec& spec,
+                                const iceberg::Partition& partition) {
+  std::string path;
+  for (size_t i = 0; i < partition.size(); ++i) {
+    std::string value = iceberg::to_human(partition[i], spec.value_types[i]);
+    if (spec.value_types[i].id == iceberg::TypeId::timestamp ||
+        spec.value_types[i].id == iceberg::TypeId::timestamptz)
+      value = replace_all(value, "T", " ");
+    const std::string folder =
+        fmt("{}={}", escaped(spec.spec.fields[i].name),
+            iceberg::is_null(partition[i]) ? std::string(null_folder) : escaped(value));
+    if (folder.size() > 255 || value == null_folder) {
+      return fail(
+          ErrorKind::bad_data,
+          fmt("the value {} of column {} cannot be a folder's name", in_quotes(value),
+              spec.spec.fields[i].name),
+          "Partition by another column, or use fileFormat iceberg, which has no such limit.");
+    }
+    path += folder + "/";
+  }
+  return path;
+}
+
+Result<std::map<int32_t, iceberg::Literal>> hive_values(const iceberg::Schema& schema,
+                                                        const std::string& path) {
+  std::map<int32_t, iceberg::Literal> values;
+  for (const std::string& folder : split(path, '/')) {
+    const size_t equals = folder.find('=');
+    const iceberg::Field* field =
+        equals == std::string::npos
+            ? nullptr
+            : schema.find(arrow::util::UriUnescape(folder.substr(0, equals)));
+    if (field == nullptr || folder.substr(equals + 1) == null_folder) continue;
+    const std::string text = arrow::util::UriUnescape(folder.substr(equals + 1));
+    const formats::Cell cell{text.data(), static_cast<uint32_t>(text.size()), true};
+    const auto array = formats::convert(
+        {&cell, 1}, {{field->name, iceberg::to_column_type(field->type).value_or(ColumnType{})}},
+        {});
+    if (!array)
+      return fail(ErrorKind::invalid, fmt("the value in the folder {} {}", in_quotes(folder),
+                                          array.error().error.message));
+    values[field->id] = iceberg::value_at(**array, 0);
+  }
+  return values;
+}
+
+}  // namespace weir::destinations

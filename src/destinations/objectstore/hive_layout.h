@@ -1,0 +1,18 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "iceberg/format/partition_spec.h"
+
+namespace weir::destinations {
+
+/// "site=north/day=2024-01-31/", escaped as Hive does; empty for no partitions.
+Result<std::string> hive_folder(const iceberg::BoundSpec& spec,
+                                const iceberg::Partition& partition);
+
+/// The values that the folders of `path` give columns of `schema`, by field id.
+Result<std::map<int32_t, iceberg::Literal>> hive_values(const iceberg::Schema& schema,
+                                                        const std::string& path);
+
+}  // namespace weir::destinations

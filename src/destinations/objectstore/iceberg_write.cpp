@@ -1,0 +1,184 @@
+#include "destinations/objectstore/iceberg_write.h"
+
+#include <set>
+
+#include "base/text.h"
+#include "base/wording.h"
+#include "destinations/objectstore/ownership.h"
+#include "destinations/objectstore/write_intent.h"
+#include "iceberg/table/commit.h"
+#include "iceberg/table/evolution.h"
+#include "iceberg/table/merge.h"
+#include "iceberg/table/snapshot_builder.h"
+#include "iceberg/table/table_files.h"
+#include "storage/location.h"
+
+namespace weir::destinations {
+namespace {
+
+using pipeline::WriteMode;
+
+/// A write's files, and what committing them takes.
+struct Staged {
+  iceberg::SnapshotPlan plan;
+  int64_t rows = 0;
+  /// Fails where the write must not be committed on top of this table. May be null.
+  std::function<Status(const iceberg::TableMetadata&)> check;
+};
+
+std::vector<std::string> partition_texts(const std::vector<PartitionBy>& partitions) {
+  std::vector<std::string> texts;
+  for (const PartitionBy& partition : partitions)
+    texts.push_back(ascii_lower(to_string(partition)));
+  return texts;
+}
+
+Status check_partitions(const TableSite& site, const iceberg::TableMetadata& table) {
+  std::vector<PartitionBy> actual;
+  for (const iceberg::PartitionField& field : table.spec().fields) {
+    const iceberg::Field* source = table.schema().find(field.source_id);
+    if (source != nullptr && field.transform.kind != TransformKind::always_null)
+      actual.push_back({source->name, field.transform});
+  }
+  const auto wanted = partition_texts(site.target().partition_by);
+  if (wanted.empty() || wanted == partition_texts(actual)) return {};
+  return fail(
+      ErrorKind::invalid,
+      fmt("the table is {}, so it cannot be written by {}",
+          actual.empty() ? "not partitioned" : "partitioned by " + listed(partition_texts(actual)),
+          listed(wanted)),
+      "Partitions are chosen when a table is created. Load into a new pipeline, or set partitionBy "
+      "and reset this one.");
+}
+
+Result<Staged> stage_overwrite(iceberg::WriteTarget& target, Staged staged) {
+  staged.plan.operation = "overwrite";
+  if (target.spec.spec.is_unpartitioned()) {
+    staged.plan.removes = [](const iceberg::DataFile&) { return true; };
+    return staged;
+  }
+  std::set<std::string> partitions;
+  for (const iceberg::DataFile& file : staged.plan.added)
+    partitions.insert(iceberg::key_of(file.partition));
+  const int32_t spec_id = target.spec.spec.id;
+  staged.plan.removes = [=](const iceberg::DataFile& file) {
+    return file.spec_id == spec_id && partitions.contains(iceberg::key_of(file.partition));
+  };
+  staged.plan.summary["replace-partitions"] = "true";
+  staged.check = [&store = target.store, spec_id](const iceberg::TableMetadata& table) -> Status {
+    if (table.current_snapshot() == nullptr) return {};
+    for (const iceberg::ManifestFile& manifest :
+         WEIR_TRY(iceberg::read_manifest_list(store, *table.current_snapshot()))) {
+      if (manifest.spec_id == spec_id || manifest.holds_deletes || !manifest.may_have_live_files())
+        continue;
+      return fail(ErrorKind::unsupported,
+                  "some of the table's files are partitioned in an earlier way, so their "
+                  "partitions cannot be replaced",
+                  "Run `weir table compact` first, which rewrites them.");
+    }
+    return {};
+  };
+  return staged;
+}
+
+Result<Staged> stage(const TableSite& site, iceberg::WriteTarget& target,
+                     const iceberg::TableMetadata& table, RowSource& rows,
+                     pipeline::Journal& journal) {
+  Staged staged{
+      .plan = {.id = {random_positive()}, .write_id = target.write_id, .schema = target.schema}};
+  staged.plan.summary[site.context.settings.marker + ".runId"] = journal.facts().run_id;
+  if (site.target().mode != WriteMode::merge) {
+    staged.plan.added = WEIR_TRY(iceberg::write_data_files(target, rows));
+    for (const iceberg::DataFile& file : staged.plan.added) staged.rows += file.record_count;
+    return site.target().mode == WriteMode::overwrite ? stage_overwrite(target, std::move(staged))
+                                                      : staged;
+  }
+  iceberg::Merge merge = WEIR_TRY(iceberg::merge_rows(target, table, rows, site.target().keys));
+  if (merge.duplicates > 0) {
+    journal.warn(
+        fmt("{} had the key of a later row (duplicate keys); the last row of each key wins",
+            count_of(merge.duplicates, "row")));
+  }
+  journal.note(fmt("merged: {} replaced, and {} rewritten", count_of(merge.replaced, "row"),
+                   count_of(merge.files_rewritten, "file")));
+  staged.rows = merge.rows;
+  staged.plan.operation = "overwrite";
+  staged.plan.added = std::move(merge.rewrite.added);
+  staged.plan.removes = std::move(merge.rewrite.removes);
+  staged.check = std::move(merge.rewrite.check);
+  return staged;
+}
+
+}  // namespace
+
+Result<iceberg::Schema> check_writable(const TableSite& site, const iceberg::TableMetadata& table,
+                                       const Columns& columns) {
+  if (table.format_version != 2) {
+    return fail(ErrorKind::unsupported,
+                fmt("the table has Iceberg format version {}, and Weir writes only version 2",
+                    table.format_version));
+  }
+  // Databricks keeps a managed table's data beside the Iceberg root that it reports.
+  std::string root = site.definition.catalog_mode() == pipeline::CatalogMode::managed
+                         ? storage::normalize(table.location)
+                         : site.location;
+  if (root != site.location && root.ends_with("/_iceberg")) root = parent_folder(root);
+  for (const std::string& folder : {table.data_folder(), table.metadata_folder()}) {
+    if (storage::normalize(folder) == root || storage::is_under(folder, root)) continue;
+    return fail(ErrorKind::denied,
+                fmt("the table asks for its files to be written to {}, outside {}", folder, root),
+                "Remove its write.data.path or write.metadata.path property.");
+  }
+  WEIR_TRY(check_partitions(site, table));
+  return WEIR_TRY(iceberg::evolve_schema(table, columns)).value_or(table.schema());
+}
+
+Result<pipeline::Written> write_snapshot(TableSite& site, OpenTable& table, RowSource& rows,
+                                         pipeline::Journal& journal) {
+  const iceberg::TableMetadata& base = table.table.metadata;
+  WriteIntent intent = WriteIntent::for_table(table);
+  iceberg::WriteTarget target{.store = *table.store,
+                              .scratch = journal.scratch(),
+                              .cancellation = site.context.cancellation,
+                              .schema = WEIR_TRY(check_writable(site, base, rows.columns())),
+                              .spec = WEIR_TRY(base.bound_spec(base.default_spec_id)),
+                              .folder = intent.data_folder,
+                              .write_id = intent.write_id};
+  target.file_size = base.number_property("write.target-file-size-bytes", target.file_size);
+  WEIR_TRY(journal.save_intent(intent.serialize()));
+  Staged staged = WEIR_TRY(stage(site, target, base, rows, journal));
+  intent.rows = staged.rows;
+
+  const iceberg::SnapshotId snapshot = staged.plan.id;
+  iceberg::SnapshotBuilder builder(*table.store, base, std::move(staged.plan));
+  const auto prepare = [&](const iceberg::Table& current) -> Result<iceberg::TableChange> {
+    if (intent.attempt) {  // The table has moved since the last one.
+      WEIR_TRY(journal.check_earlier_runs());
+      if (!table.entry && current.metadata.uuid == base.uuid)
+        WEIR_TRY(check_owner(site.context, site.definition.name, current.metadata));
+    }
+    if (staged.check && current.metadata.uuid == base.uuid)
+      WEIR_TRY(staged.check(current.metadata));
+    iceberg::TableChange change = WEIR_TRY(builder.build(current.metadata));
+    intent.attempt = {snapshot, current.metadata.head()};
+    WEIR_TRY(journal.save_intent(intent.serialize()));
+    return change;
+  };
+  const auto has_landed = [&](const iceberg::TableMetadata& now) {
+    return now.find_snapshot(snapshot) != nullptr;
+  };
+  auto committed = iceberg::commit_with_retries(*table.catalog, table.table, {prepare, has_landed},
+                                                site.context.cancellation);
+  if (!committed) {
+    if (committed.error().kind != ErrorKind::outcome_unknown &&
+        std::exchange(intent.attempt, std::nullopt)) {
+      std::ignore = journal.save_intent(intent.serialize());  // Lets its files go at once.
+    }
+    return fail(committed.error());
+  }
+  table.table = *std::move(committed);
+  std::ignore = iceberg::remove_all(*table.store, builder.superseded());
+  return pipeline::Written{staged.rows, table.reference(snapshot)};
+}
+
+}  // namespace weir::destinations

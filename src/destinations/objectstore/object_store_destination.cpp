@@ -1,0 +1,220 @@
+#include "destinations/objectstore/object_store_destination.h"
+
+#include "base/text.h"
+#include "base/wording.h"
+#include "destinations/objectstore/adoption.h"
+#include "destinations/objectstore/catalog_messages.h"
+#include "destinations/objectstore/erase.h"
+#include "destinations/objectstore/iceberg_write.h"
+#include "destinations/objectstore/ownership.h"
+#include "destinations/objectstore/place.h"
+#include "destinations/objectstore/plain_files.h"
+#include "destinations/objectstore/registration.h"
+#include "destinations/objectstore/table_opener.h"
+#include "destinations/objectstore/write_intent.h"
+#include "iceberg/table/history.h"
+
+namespace weir::destinations {
+namespace {
+
+using pipeline::CatalogMode;
+using pipeline::WriteMode;
+
+class ObjectStoreDestination final : public pipeline::Destination {
+ public:
+  explicit ObjectStoreDestination(TableSite site) : site_(std::move(site)) {}
+
+  Result<std::optional<Columns>> existing_columns() override {
+    const Observation& seen = *WEIR_TRY(observation());
+    // Plain files have no schema of their own: the definition's holds while any are there.
+    if (!is_iceberg())
+      return has_data(seen) ? std::optional(site_.definition.source.fields) : std::nullopt;
+    if (seen.planned_table() == nullptr)
+      return seen.plan.action == Action::adopt ? std::optional(Columns()) : std::nullopt;
+    Columns columns;
+    for (const iceberg::Field& field : seen.planned_table()->metadata.schema().fields) {
+      if (const auto type = iceberg::to_column_type(field.type))
+        columns.push_back({field.name, *type, field.doc});
+    }
+    return columns;
+  }
+
+  Result<std::vector<std::string>> describe(const Columns& columns,
+                                            const pipeline::RunFacts&) override {
+    const Observation& seen = *WEIR_TRY(observation());
+    if (seen.plan.action == Action::fail) return fail(explain(site_, seen, seen.plan.reason));
+    if (WEIR_TRY(is_ignored(seen)))
+      return std::vector<std::string>{
+          "do nothing, because the mode is ignore and the table has data"};
+    std::vector<std::string> steps = describe_plan(seen);
+    if (const iceberg::Table* table = seen.planned_table()) {
+      if (seen.plan.action != Action::commit)
+        WEIR_TRY(check_owner(site_.context, site_.definition.name, table->metadata));
+      if (WEIR_TRY(check_writable(site_, table->metadata, columns)).id !=
+          table->metadata.current_schema_id)
+        steps.emplace_back("add or widen its columns");
+    } else if (is_iceberg() && seen.plan.writes_by_path()) {
+      if (!seen.other_files.empty() && !seen.situation.delete_before_write)
+        return foreign_files(site_.location, seen.other_files);
+      steps.push_back(fmt("create an Iceberg table at {}", site_.location));
+    }
+    const WriteMode mode =
+        site_.target().mode > WriteMode::merge ? WriteMode::append : site_.target().mode;
+    steps.push_back(fmt(
+        "{} the rows {}", pipeline::spelling(mode),
+        !is_iceberg()
+            ? fmt("as {} files under {}", pipeline::spelling(site_.target().format), site_.location)
+        : seen.plan.writes_by_path() ? fmt("in one snapshot at {}", site_.location)
+                                     : "in one snapshot, through the catalog"));
+    if (seen.plan.action == Action::write_and_register)
+      steps.push_back(
+          fmt("register it as {}, unless it is already", site_.wanted_table().name.qualified()));
+    return steps;
+  }
+
+  Result<pipeline::Written> write(RowSource& rows, pipeline::Journal& journal) override {
+    Observation& seen = *WEIR_TRY(observation());
+    if (WEIR_TRY(is_ignored(seen))) {
+      journal.note(
+          "nothing was written, because the mode is ignore and the table already has data");
+      const iceberg::Table* table = seen.planned_table();
+      return pipeline::Written{0, table != nullptr
+                                      ? OpenTable{*table}.reference(table->metadata.head())
+                                      : pipeline::TableRef{.location = site_.location}};
+    }
+    if (!is_iceberg()) return write_plain_files(site_, seen, rows, journal);
+
+    OpenTable table = WEIR_TRY(open_for_writing(site_, seen, rows, journal));
+    Result<pipeline::Written> written = write_snapshot(site_, table, rows, journal);
+    if (table.entry) note_commit(table, written, journal.facts().run_id);
+    return written;
+  }
+
+  void follow_up(const pipeline::Written& written, pipeline::Journal& journal) override {
+    if (seen_ && seen_->plan.action == Action::write_and_register)
+      register_table(site_, written.table, journal);
+  }
+
+  Result<bool> was_rolled_back(const pipeline::TableRef& written) override {
+    std::vector<std::string> warnings;
+    const auto table = is_iceberg() ? WEIR_TRY(open_for_reading(site_, warnings)) : std::nullopt;
+    const iceberg::Snapshot* snapshot =
+        table
+            ? table->table.metadata.find_snapshot({parse_integer(written.snapshot_id).value_or(0)})
+            : nullptr;
+    return snapshot != nullptr && iceberg::was_rolled_back(table->table.metadata, *snapshot);
+  }
+
+  Result<pipeline::Settlement> settle(const std::string& detail) override {
+    return is_iceberg() ? settle_write(site_, WEIR_TRY(WriteIntent::parse(detail)))
+                        : settle_plain_files(site_, detail);
+  }
+
+  Status abandon(const std::string& detail) override {
+    if (!is_iceberg()) return settle_plain_files(site_, detail).transform([](const auto&) {});
+    // A person can be wrong, and the files of a commit that did land must not go.
+    const WriteIntent intent = WEIR_TRY(WriteIntent::parse(detail));
+    const bool no_table_can_need_them =
+        intent.creates_table && !WEIR_TRY(WEIR_TRY(site_.path_catalog())->load());
+    return !intent.attempt || no_table_can_need_them ? remove_write(site_, intent) : Status();
+  }
+
+  Result<pipeline::Erased> erase(bool keeps_pipeline) override {
+    pipeline::Erased erased;
+    // A managed table's prefix holds nothing, and vended credentials would not reach it.
+    if (site_.definition.catalog_mode() != CatalogMode::managed || !site_.target().secret.empty() ||
+        site_.target().provider != pipeline::Provider::s3) {
+      erased = WEIR_TRY(erase_own_files(site_));
+    }
+    for (const std::string& warning : leftover_warnings(site_, keeps_pipeline)) {
+      site_.audit("pipeline-delete", access::Outcome::warning, warning);
+      erased.warnings.push_back(warning);
+    }
+    return erased;
+  }
+
+  Status retire() override {
+    // What protects a table stays for a later pipeline of the same name.
+    TableRecord kept{.committed = site_.record.committed,
+                     .created = site_.record.created,
+                     .guarded = site_.record.guarded,
+                     .erasing = site_.record.erasing};
+    if (kept.committed && kept.committed->metadata_location.empty()) {
+      kept.committed.reset();
+      std::erase(kept.guarded, site_.location);
+    }
+    const std::string& name = site_.definition.name;
+    return kept.protects_something() ? save_record(site_.context.database, name, kept)
+                                     : remove_record(site_.context.database, name);
+  }
+
+  Result<pipeline::TableRef> adopt() override { return adopt_table(site_); }
+
+ private:
+  bool is_iceberg() const { return site_.target().format == pipeline::FileFormat::iceberg; }
+
+  Result<Observation*> observation() {
+    if (!seen_) seen_ = WEIR_TRY(observe(site_));
+    return &*seen_;
+  }
+
+  bool has_data(const Observation& seen) const {
+    if (!is_iceberg()) return !seen.situation.delete_before_write && !seen.other_files.empty();
+    return seen.planned_table() != nullptr && seen.planned_table()->metadata.head();
+  }
+
+  Result<bool> is_ignored(const Observation& seen) const {
+    if (site_.target().mode == WriteMode::error_if_exists && has_data(seen)) {
+      return fail(ErrorKind::denied,
+                  fmt("the table of pipeline {} already exists, and the mode is errorifexists",
+                      site_.definition.name),
+                  "Pass --mode append, overwrite or merge, or reset the pipeline.");
+    }
+    return site_.target().mode == WriteMode::ignore && has_data(seen);
+  }
+
+  std::vector<std::string> describe_plan(const Observation& seen) const {
+    std::vector<std::string> steps;
+    if (seen.plan.forgets_committed) steps.push_back("warn: " + forgetting_warning(site_, seen));
+    if (seen.situation.delete_before_write)
+      steps.push_back(fmt("delete the pipeline's files under {}", site_.location));
+    if (seen.plan.action == Action::refuse_and_write_by_path)
+      steps.push_back("leave the catalog alone: " +
+                      explain(site_, seen, seen.plan.reason).describe());
+    if (seen.plan.action == Action::create)
+      steps.push_back(fmt("create {} through the catalog", site_.wanted_table().name.qualified()));
+    if (seen.plan.action == Action::adopt)
+      steps.push_back(
+          fmt("adopt the table into the catalog as {}", site_.wanted_table().name.qualified()));
+    return steps;
+  }
+
+  /// A commit that cannot be recorded here is recorded when its run is settled, or by the next one.
+  void note_commit(const OpenTable& table, const Result<pipeline::Written>& written,
+                   const std::string& run_id) {
+    site_.record.last_run_id = run_id;
+    if (written) {
+      site_.audit(
+          "rest-commit", access::Outcome::success,
+          fmt("committed to {}: {}", written->table.name, written->table.metadata_location));
+      std::ignore = remember_commit(site_, table);
+    } else if (const ErrorKind kind = written.error().kind;
+               kind != ErrorKind::wrong_guess && kind != ErrorKind::bad_data) {
+      site_.audit("rest-commit", access::Outcome::failure, written.error().describe());
+      site_.record.last_error = written.error().describe();
+      std::ignore = site_.save();
+    }
+  }
+
+  TableSite site_;
+  std::optional<Observation> seen_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<pipeline::Destination>> open_object_store(
+    const pipeline::Context& context, const pipeline::Definition& definition) {
+  return std::make_unique<ObjectStoreDestination>(WEIR_TRY(TableSite::open(context, definition)));
+}
+
+}  // namespace weir::destinations

@@ -1,0 +1,144 @@
+#include "destinations/objectstore/observation.h"
+
+#include <algorithm>
+
+#include "destinations/objectstore/ownership.h"
+#include "destinations/objectstore/place.h"
+#include "storage/location.h"
+
+namespace weir::destinations {
+namespace {
+
+using pipeline::CatalogMode;
+using storage::normalize;
+
+/// By its UUID, or by the token that it was created with.
+bool was_made_here(const TableSite& site, const iceberg::TableMetadata& table) {
+  const std::string token = marker_property(table, site.context.settings.marker, "creationToken");
+  const auto is_it = [&](const std::optional<CatalogTable>& known) {
+    return known && known->name == site.wanted_table().name &&
+           (known->uuid.empty() ? !token.empty() && known->token == token
+                                : known->uuid == table.uuid);
+  };
+  return is_it(site.record.committed) || is_it(site.record.created);
+}
+
+bool descends_from(const TableSite& site, const iceberg::TableMetadata& table,
+                   const std::string& file) {
+  const auto is_it = [&](const std::string& other) { return normalize(other) == normalize(file); };
+  return is_it(marker_property(table, site.context.settings.marker, "adopted-from")) ||
+         std::ranges::any_of(table.metadata_log, is_it, &iceberg::MetadataLogEntry::file);
+}
+
+bool is_in_own_bucket(const TableSite& site, const std::string& location) {
+  const auto theirs = storage::s3_object(location);
+  const auto ours = storage::s3_object(site.location);
+  if (ours) return theirs && theirs->bucket == ours->bucket && !theirs->key.empty();
+  return storage::is_under(location, site.context.settings.store);
+}
+
+Status look_at_prefix(TableSite& site, Observation& seen) {
+  if (site.record.erasing == site.location)
+    return {};  // As good as empty: the run removes the rest first.
+  const auto store = WEIR_TRY(site.store());
+  if (site.target().format == pipeline::FileFormat::iceberg || site.is_guarded())
+    seen.by_path = WEIR_TRY(WEIR_TRY(site.path_catalog())->load());
+  if (!seen.by_path) {
+    seen.other_files = WEIR_TRY(
+        WEIR_TRY(Territory::of(site.context, site.definition.name, site.location)).files(*store));
+  }
+  seen.situation.at_prefix = seen.by_path               ? AtPrefix::path_table
+                             : seen.other_files.empty() ? AtPrefix::nothing
+                                                        : AtPrefix::other_files;
+  return {};
+}
+
+Result<std::optional<iceberg::Table>> ask_catalog(TableSite& site, const CatalogTable& table) {
+  return WEIR_TRY(site.catalog_of(table))->load();
+}
+
+Committed look_for_committed(TableSite& site, const Observation& seen) {
+  if (!site.record.committed) return Committed::none;
+  const CatalogTable& entry = *site.record.committed;
+  const Situation& now = seen.situation;
+  const bool same_name = now.wanted && site.wanted_table().name == entry.name;
+  const bool was_asked = same_name && now.in_catalog != InCatalog::not_asked;
+  // Elsewhere it matters only while it stands in the run's way.
+  const bool matters = entry.mode == CatalogMode::managed
+                           ? now.has_block && now.wanted != CatalogMode::managed
+                           : now.prefix_guarded || now.wanted == CatalogMode::managed;
+  Result<std::optional<iceberg::Table>> table = fail(seen.catalog_error);
+  if (was_asked && now.in_catalog != InCatalog::unreachable) table = seen.in_catalog;
+  if (!was_asked && matters && now.sync_on) table = ask_catalog(site, entry);
+  if (table && (!*table || (*table)->metadata.uuid != entry.uuid)) return Committed::dropped;
+  const bool same_place =
+      entry.mode == CatalogMode::managed || normalize(entry.location) == site.location;
+  return same_name && same_place ? Committed::here : Committed::elsewhere;
+}
+
+}  // namespace
+
+InCatalog classify(const TableSite& site, const iceberg::Table& table,
+                   const std::optional<iceberg::Table>& by_path) {
+  const bool made_here = was_made_here(site, table.metadata);
+  if (site.definition.catalog_mode() == CatalogMode::managed ||
+      normalize(table.metadata.location) != site.location) {
+    // An entry that was committed in rest mode and points at an earlier prefix is in the way, not
+    // ours to use.
+    const bool is_old_prefix = site.record.committed &&
+                               site.record.committed->mode == CatalogMode::rest &&
+                               site.record.committed->uuid == table.metadata.uuid;
+    if (!made_here || is_old_prefix) return InCatalog::foreign;
+    return is_in_own_bucket(site, table.metadata.location) ? InCatalog::own_managed
+                                                           : InCatalog::own_far_away;
+  }
+  const bool is_path_file =
+      iceberg::PathCatalog(nullptr, site.location).version_of(table.metadata_location).has_value();
+  if (by_path && by_path->metadata.uuid != table.metadata.uuid) return InCatalog::behind;
+  if (!made_here && !check_owner(site.context, site.definition.name, table.metadata))
+    return InCatalog::foreign;
+  if (!by_path) return is_path_file ? InCatalog::behind : InCatalog::current;
+  if (normalize(table.metadata_location) == normalize(by_path->metadata_location) ||
+      descends_from(site, table.metadata, by_path->metadata_location)) {
+    return InCatalog::current;
+  }
+  return is_path_file ? InCatalog::behind : InCatalog::diverged;
+}
+
+const iceberg::Table* Observation::planned_table() const {
+  if (situation.delete_before_write || plan.action == Action::create || plan.action == Action::fail)
+    return nullptr;
+  const std::optional<iceberg::Table>& table = plan.action == Action::commit ? in_catalog : by_path;
+  return table ? &*table : nullptr;
+}
+
+Result<Observation> observe(TableSite& site) {
+  Observation seen;
+  Situation& now = seen.situation;
+  now.wanted = site.definition.catalog_mode();
+  now.has_block = site.definition.unity_catalog.has_value();
+  now.sync_on = site.context.settings.unity_catalog_sync;
+  now.delete_before_write = site.target().delete_before_write;
+  now.committed_as_managed =
+      site.record.committed && site.record.committed->mode == CatalogMode::managed;
+  now.prefix_guarded = site.is_guarded();
+  const bool managed = now.wanted == CatalogMode::managed;
+  now.catalog_can_use_store = !managed || site.target().provider == pipeline::Provider::s3 ||
+                              !site.is_databricks(site.wanted_table().secret);
+  if (!managed) WEIR_TRY(look_at_prefix(site, seen));
+
+  if ((managed || now.wanted == CatalogMode::rest) && now.sync_on && now.catalog_can_use_store) {
+    auto table = ask_catalog(site, site.wanted_table());
+    WEIR_TRY(site.context.cancellation.check());
+    if (table) seen.in_catalog = *std::move(table);
+    if (!table) seen.catalog_error = table.error();
+    now.in_catalog = !table            ? InCatalog::unreachable
+                     : seen.in_catalog ? classify(site, *seen.in_catalog, seen.by_path)
+                                       : InCatalog::absent;
+  }
+  now.committed = look_for_committed(site, seen);
+  seen.plan = plan_catalog(now);
+  return seen;
+}
+
+}  // namespace weir::destinations

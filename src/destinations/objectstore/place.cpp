@@ -1,0 +1,101 @@
+#include "destinations/objectstore/place.h"
+
+#include <algorithm>
+
+#include "access/secret_fields.h"
+#include "base/text.h"
+#include "base/wording.h"
+#include "iceberg/table/table_files.h"
+#include "pipeline/definition_store.h"
+#include "pipeline/run_store.h"
+#include "storage/local_store.h"
+#include "storage/location.h"
+#include "storage/s3_store.h"
+
+namespace weir::destinations {
+
+std::string location_of(const Settings& settings, const pipeline::ObjectStoreTarget& target) {
+  if (target.bucket.empty()) return fmt("{}/{}", settings.store, target.prefix);
+  if (target.provider == pipeline::Provider::s3 || storage::s3_object(settings.store)) {
+    return fmt("s3://{}/{}", target.bucket, target.prefix);
+  }
+  return fmt("{}/{}/{}", settings.store, target.bucket, target.prefix);
+}
+
+Result<S3Access> s3_access_of(const pipeline::Context& context,
+                              const pipeline::ObjectStoreTarget& target) {
+  S3Access access;
+  if (!target.secret.empty())
+    access =
+        WEIR_TRY(access::s3_access(target.secret, WEIR_TRY(context.secrets().get(target.secret))));
+  if (!target.endpoint.empty()) access.endpoint = target.endpoint;
+  return access;
+}
+
+Result<std::shared_ptr<storage::ObjectStore>> open_store(
+    const pipeline::Context& context, const pipeline::ObjectStoreTarget& target) {
+  if (storage::local_path(location_of(context.settings, target)))
+    return storage::make_local_store();
+  return storage::make_s3_store({.access = WEIR_TRY(s3_access_of(context, target)),
+                                 .retry_seconds = context.settings.retry_seconds});
+}
+
+Result<Territory> Territory::of(const pipeline::Context& context, const std::string& pipeline,
+                                std::string location) {
+  Territory territory;
+  territory.root_ = std::move(location);
+  for (const pipeline::Definition& other :
+       WEIR_TRY(pipeline::DefinitionStore(context.database).all())) {
+    if (other.name == pipeline || other.object_store() == nullptr) continue;
+    std::string place = location_of(context.settings, *other.object_store());
+    if (storage::is_under(place, territory.root_)) territory.enclaves_.push_back(std::move(place));
+  }
+  for (const pipeline::Intent& intent :
+       WEIR_TRY(pipeline::RunStore(context.database).intents(pipeline))) {
+    std::string id = WEIR_TRY(JsonReader::parse(intent.detail))["writeId"].text_or("");
+    if (!id.empty()) territory.open_write_ids_.push_back(std::move(id));
+  }
+  return territory;
+}
+
+bool Territory::contains(const std::string& location) const {
+  return storage::is_under(location, root_) &&
+         std::ranges::none_of(enclaves_, [&](const std::string& enclave) {
+           return storage::is_under(location, enclave);
+         });
+}
+
+Result<std::vector<storage::ObjectInfo>> Territory::files(storage::ObjectStore& store) const {
+  std::vector<storage::ObjectInfo> objects = WEIR_TRY(store.list(root_));
+  std::erase_if(objects, [&](const storage::ObjectInfo& object) {
+    const auto is_its = [&](const std::string& id) {
+      return file_name(object.location).contains(id);
+    };
+    return !contains(object.location) || std::ranges::any_of(open_write_ids_, is_its);
+  });
+  return objects;
+}
+
+std::unexpected<Error> foreign_files(const std::string& location,
+                                     const std::vector<storage::ObjectInfo>& files) {
+  return fail(ErrorKind::denied,
+              fmt("{} holds {} that this pipeline did not write, such as {}", location,
+                  count_of(std::ssize(files), "file"),
+                  files.empty() ? "" : files.front().location.substr(location.size() + 1)),
+              "Weir does not mix its table with them. Give the pipeline another prefixKey or name, "
+              "or move them away.");
+}
+
+Status remove_written_files(storage::ObjectStore& store, const std::string& folder,
+                            const std::string& write_id) {
+  if (write_id.empty()) return fail(ErrorKind::internal, "a write has no id to find its files by");
+  std::vector<std::string> written;
+  for (const storage::ObjectInfo& object : WEIR_TRY(store.list(folder))) {
+    if (file_name(object.location).contains(write_id)) written.push_back(object.location);
+  }
+  WEIR_TRY(iceberg::remove_all(store, written));
+  std::ignore = store.tidy(folder, write_id);  // Takes a permission that writing does not.
+  return {};
+}
+
+}  // namespace weir::destinations

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/credentials.h"
+#include "pipeline/context.h"
+#include "storage/object_store.h"
+
+namespace weir::destinations {
+
+/// The folder that a pipeline's prefix stands for, as a normalized location.
+std::string location_of(const Settings& settings, const pipeline::ObjectStoreTarget& target);
+
+/// How the pipeline's bucket is reached: with its secret, or else the usual AWS variables and
+/// files.
+Result<S3Access> s3_access_of(const pipeline::Context& context,
+                              const pipeline::ObjectStoreTarget& target);
+
+/// The store that holds the pipeline's prefix. Makes no network call.
+Result<std::shared_ptr<storage::ObjectStore>> open_store(const pipeline::Context& context,
+                                                         const pipeline::ObjectStoreTarget& target);
+
+/// Tells a pipeline's own part of the store from that of pipelines whose prefixes lie inside its.
+class Territory {
+ public:
+  static Result<Territory> of(const pipeline::Context& context, const std::string& pipeline,
+                              std::string location);
+
+  bool contains(const std::string& location) const;
+
+  /// The files in it, but for those of the pipeline's runs whose outcome is still open.
+  Result<std::vector<storage::ObjectInfo>> files(storage::ObjectStore& store) const;
+
+ private:
+  std::string root_;
+  std::vector<std::string> enclaves_;
+  std::vector<std::string> open_write_ids_;
+};
+
+/// The error for creating a table among `files`, which are someone else's.
+std::unexpected<Error> foreign_files(const std::string& location,
+                                     const std::vector<storage::ObjectInfo>& files);
+
+/// Removes what one write left in `folder`, whose files all have `write_id` in their names.
+Status remove_written_files(storage::ObjectStore& store, const std::string& folder,
+                            const std::string& write_id);
+
+}  // namespace weir::destinations

@@ -1,0 +1,201 @@
+#include "destinations/objectstore/plain_files.h"
+
+#include <arrow/record_batch.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/digest.h"
+#include "base/json.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "destinations/objectstore/catalog_messages.h"
+#include "destinations/objectstore/erase.h"
+#include "destinations/objectstore/hive_layout.h"
+#include "destinations/objectstore/place.h"
+#include "formats/columnar_files.h"
+#include "iceberg/table/arrow_bridge.h"
+#include "iceberg/table/conform.h"
+#include "iceberg/table/data_writer.h"
+#include "iceberg/table/evolution.h"
+#include "iceberg/table/partition_spool.h"
+#include "iceberg/table/table_files.h"
+#include "model/arrow.h"
+#include "storage/arrow_files.h"
+#include "storage/local_store.h"
+#include "storage/transfer.h"
+
+namespace weir::destinations {
+namespace {
+
+using Verdict = pipeline::Settlement::Verdict;
+
+struct PlainIntent {
+  std::string write_id;
+  int64_t rows = 0;
+  bool landed = false;
+  std::vector<std::string> replaced;
+
+  std::string serialize() const {
+    return to_text(
+        {{"writeId", write_id}, {"rows", rows}, {"landed", landed}, {"replaced", replaced}});
+  }
+};
+
+struct LocalFile {
+  std::string path;
+  std::string folder;  // Beneath the prefix, with a trailing slash if there is one.
+  int64_t rows = 0;
+};
+
+std::string name_start(const TableSite& site) {
+  return fmt("part-{}-",
+             sha256(site.context.install_id + unicode_lower(site.definition.name)).substr(0, 12));
+}
+
+formats::Columnar format_of(const TableSite& site) {
+  return site.target().format == pipeline::FileFormat::orc ? formats::Columnar::orc
+                                                           : formats::Columnar::parquet;
+}
+
+Result<std::vector<LocalFile>> write_locally(const TableSite& site, RowSource& rows,
+                                             Scratch& scratch) {
+  const iceberg::Schema schema = iceberg::schema_for(rows.columns());
+  const auto spec = WEIR_TRY(iceberg::bind_spec(
+      WEIR_TRY(iceberg::make_spec(schema, site.target().partition_by)), {&schema}));
+  // Hive's readers take partition values from the path, and refuse to find them in the file too.
+  std::vector<int> stored;
+  Columns stored_columns;
+  for (size_t i = 0; i < schema.fields.size(); ++i) {
+    if (std::ranges::contains(spec.spec.fields, schema.fields[i].id,
+                              &iceberg::PartitionField::source_id))
+      continue;
+    stored.push_back(static_cast<int>(i));
+    stored_columns.push_back(rows.columns()[i]);
+  }
+  if (stored.empty())
+    return fail(ErrorKind::invalid, "every column is a partition, which leaves the files empty",
+                "Partition by fewer columns.");
+  const auto shape = arrow_schema(stored_columns);
+
+  std::mutex mutex;
+  std::map<size_t, LocalFile> files;
+  const auto shaped = WEIR_TRY(iceberg::in_table_shape(rows, schema));
+  WEIR_TRY(iceberg::for_each_partition(
+      *shaped, schema, spec, scratch,
+      [&](size_t index, const iceberg::Partition& partition, const PartFeed& feed) -> Status {
+        LocalFile file{scratch.new_path(".part"), WEIR_TRY(hive_folder(spec, partition))};
+        file.rows = WEIR_TRY(
+            formats::write_columnar(format_of(site), file.path, [&](const BatchSink& sink) {
+              return feed([&](const Batch& batch) -> Status {
+                WEIR_TRY(site.context.cancellation.check());
+                return sink(arrow::RecordBatch::Make(
+                    shape, batch->num_rows(),
+                    WEIR_TRY(checked(batch->SelectColumns(stored)))->columns()));
+              });
+            }));
+        const std::scoped_lock lock(mutex);
+        if (file.rows > 0) files[index] = std::move(file);
+        return {};
+      }));
+  std::vector<LocalFile> ordered;
+  for (auto& [index, file] : files) ordered.push_back(std::move(file));
+  return ordered;
+}
+
+/// Fails where others' files are at the prefix and none of the pipeline's own.
+Status check_prefix(const TableSite& site, const Observation& seen) {
+  if (seen.plan.action == Action::fail) return fail(explain(site, seen, seen.plan.reason));
+  const bool has_own = std::ranges::any_of(
+      seen.other_files, [&](const auto& file) { return is_own_plain_file(site, file.location); });
+  if (seen.other_files.empty() || has_own || seen.situation.delete_before_write) return {};
+  return foreign_files(site.location, seen.other_files);
+}
+
+}  // namespace
+
+bool is_own_plain_file(const TableSite& site, const std::string& location) {
+  return file_name(location).starts_with(name_start(site));
+}
+
+Result<pipeline::Written> write_plain_files(TableSite& site, Observation& seen, RowSource& rows,
+                                            pipeline::Journal& journal) {
+  WEIR_TRY(check_prefix(site, seen));
+  const std::vector<LocalFile> files = WEIR_TRY(write_locally(site, rows, journal.scratch()));
+  if (seen.situation.delete_before_write || site.record.erasing == site.location) {
+    seen.by_path = WEIR_TRY(WEIR_TRY(site.path_catalog())->load());
+    WEIR_TRY(erase_before_write(site, seen));
+  }
+
+  // The time comes first, so that names sort in the order of loading.
+  PlainIntent intent{.write_id = fmt("{}-{}", journal.facts().started_ms, random_uuid())};
+  std::set<std::string> folders;
+  for (const LocalFile& file : files) {
+    intent.rows += file.rows;
+    folders.insert(std::string(without_trailing(fmt("{}/{}", site.location, file.folder), '/')));
+  }
+  for (const storage::ObjectInfo& old : seen.other_files) {
+    const bool in_partition =
+        site.target().partition_by.empty() || folders.contains(parent_folder(old.location));
+    if (site.target().mode == pipeline::WriteMode::overwrite && in_partition &&
+        is_own_plain_file(site, old.location))
+      intent.replaced.push_back(old.location);
+  }
+  WEIR_TRY(journal.save_intent(intent.serialize()));
+  const auto store = WEIR_TRY(site.store());
+  const auto disk = storage::make_local_store();
+  WEIR_TRY(parallel_for(files.size(), [&](size_t i) {
+    const std::string name =
+        fmt("{}{}-{}.{}", name_start(site), intent.write_id,
+            zero_padded(static_cast<int64_t>(i), 5), pipeline::spelling(site.target().format));
+    return storage::copy_object(*disk, files[i].path, *store,
+                                fmt("{}/{}{}", site.location, files[i].folder, name),
+                                site.context.cancellation);
+  }));
+  intent.landed = true;
+  WEIR_TRY(journal.save_intent(intent.serialize()));
+  return WEIR_TRY(settle_plain_files(site, intent.serialize())).written;
+}
+
+Result<pipeline::Settlement> settle_plain_files(TableSite& site, const std::string& detail) {
+  const JsonReader in = WEIR_TRY(JsonReader::parse(detail));
+  const PlainIntent intent = WEIR_TRY(in.finish(PlainIntent{
+      in["writeId"].text(), in["rows"].integer(), in["landed"].boolean(), in["replaced"].texts()}));
+  const auto store = WEIR_TRY(site.store());
+  if (!intent.landed) {
+    WEIR_TRY(remove_written_files(*store, site.location, intent.write_id));
+    return pipeline::Settlement{Verdict::not_landed};
+  }
+  WEIR_TRY(iceberg::remove_all(*store, intent.replaced));
+  return pipeline::Settlement{Verdict::landed, {intent.rows, {.location = site.location}}};
+}
+
+Result<std::vector<std::string>> list_plain_files(TableSite& site) {
+  const std::string ending = "." + pipeline::spelling(site.target().format);
+  std::vector<std::string> files;
+  for (const auto& object :
+       WEIR_TRY(WEIR_TRY(Territory::of(site.context, site.definition.name, site.location))
+                    .files(*WEIR_TRY(site.store())))) {
+    if (is_own_plain_file(site, object.location) && object.location.ends_with(ending))
+      files.push_back(object.location);
+  }
+  std::ranges::sort(files, {}, [](const std::string& location) { return file_name(location); });
+  return files;
+}
+
+Status read_plain_file(TableSite& site, const std::string& location, const iceberg::Schema& schema,
+                       const BatchSink& sink) {
+  const auto shape = WEIR_TRY(iceberg::to_arrow_schema(schema));
+  const auto constants = WEIR_TRY(hive_values(schema, location.substr(site.location.size())));
+  const auto file = WEIR_TRY(storage::open_for_arrow(*WEIR_TRY(site.store()), location));
+  return within(location,
+                formats::read_columnar(format_of(site), file, [&](const Batch& batch) -> Status {
+                  const Batch labelled =
+                      arrow::RecordBatch::Make(iceberg::with_ids_by_name(*batch->schema(), schema),
+                                               batch->num_rows(), batch->columns());
+                  return sink(WEIR_TRY(iceberg::conform(labelled, shape, constants)));
+                }));
+}
+
+}  // namespace weir::destinations

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "destinations/objectstore/observation.h"
+#include "pipeline/destination.h"
+
+// Parquet or ORC files in Hive-style folders, with no table format over them.
+namespace weir::destinations {
+
+/// A plain file's name says which install and pipeline wrote it.
+bool is_own_plain_file(const TableSite& site, const std::string& location);
+
+/// Writes every file to scratch first, so that the store sees none until the input is known to be
+/// good. Then it copies them, saves that they have landed, and removes what they replace.
+Result<pipeline::Written> write_plain_files(TableSite& site, Observation& seen, RowSource& rows,
+                                            pipeline::Journal& journal);
+
+/// Finishes a write whose files had all landed, and takes back any other.
+Result<pipeline::Settlement> settle_plain_files(TableSite& site, const std::string& detail);
+
+/// The pipeline's files, but for those of a run that has not ended.
+Result<std::vector<std::string>> list_plain_files(TableSite& site);
+
+/// Hands one file's rows to `sink` as `schema`'s columns, with partition values from its path.
+Status read_plain_file(TableSite& site, const std::string& location, const iceberg::Schema& schema,
+                       const BatchSink& sink);
+
+}  // namespace weir::destinations

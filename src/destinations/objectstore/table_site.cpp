@@ -1,0 +1,146 @@
+#include "destinations/objectstore/table_site.h"
+
+#include <algorithm>
+
+#include "access/secret_fields.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "destinations/objectstore/place.h"
+#include "destinations/objectstore/vended_store.h"
+#include "net/retry.h"
+#include "net/sign_in.h"
+
+namespace weir::destinations {
+namespace {
+
+using pipeline::CatalogMode;
+
+constexpr std::string_view databricks_path = "/api/2.1/unity-catalog/iceberg-rest";
+
+iceberg::RestAddress address_of(const WorkspaceAccess& access, const TableName& name) {
+  std::string path(
+      without_trailing(access.iceberg_path.value_or(std::string(databricks_path)), '/'));
+  if (!path.empty() && !path.starts_with('/')) path.insert(0, "/");
+  return {.url = access.base_url + path,
+          .warehouse = access.iceberg_warehouse.empty() ? name.catalog : access.iceberg_warehouse,
+          .prefix = access.iceberg_prefix == "-" ? "" : access.iceberg_prefix,
+          .usual_prefix = "catalogs/" + percent_encode(name.catalog),
+          .name_space = split(name.schema, '.'),
+          .table = name.table};
+}
+
+}  // namespace
+
+TableSite::TableSite(pipeline::Context owner, pipeline::Definition pipeline, TableRecord saved)
+    : context(std::move(owner)),
+      definition(std::move(pipeline)),
+      location(location_of(context.settings, target())),
+      record(std::move(saved)) {}
+
+Result<TableSite> TableSite::open(const pipeline::Context& context,
+                                  const pipeline::Definition& definition) {
+  return TableSite(context, definition, WEIR_TRY(read_record(context.database, definition.name)));
+}
+
+bool TableSite::is_guarded() const { return std::ranges::contains(record.guarded, location); }
+
+CatalogTable TableSite::wanted_table() const {
+  const pipeline::UnityCatalog& block = *definition.unity_catalog;
+  return {.mode = block.mode.value_or(CatalogMode::register_once),
+          .name = {block.catalog, block.schema.empty() ? "default" : block.schema,
+                   pipeline::catalog_safe_name(definition.name)},
+          .secret = block.secret};
+}
+
+Result<std::shared_ptr<storage::ObjectStore>> TableSite::store() {
+  if (store_ == nullptr) store_ = WEIR_TRY(open_store(context, target()));
+  return store_;
+}
+
+Result<std::shared_ptr<iceberg::PathCatalog>> TableSite::path_catalog() {
+  return std::make_shared<iceberg::PathCatalog>(WEIR_TRY(store()), location);
+}
+
+Result<std::shared_ptr<iceberg::RestCatalog>> TableSite::catalog_of(const CatalogTable& table) {
+  // The definition's secret may have replaced the one that the table was first reached with.
+  const bool is_wanted = definition.catalog_mode() && wanted_table().name == table.name;
+  const std::string secret = is_wanted ? wanted_table().secret : table.secret;
+  auto& catalog = catalogs_[fmt("{} {}", secret, table.name.qualified())];
+  if (catalog == nullptr) {
+    const WorkspaceAccess access =
+        WEIR_TRY(access::workspace_access(secret, WEIR_TRY(context.secrets().get(secret))));
+    auto http = net::signed_in(
+        net::with_retries(net::make_http(), context.settings.retry_seconds * 1000), access);
+    catalog = std::make_shared<iceberg::RestCatalog>(
+        std::move(http), address_of(access, table.name), context.cancellation);
+  }
+  return catalog;
+}
+
+Result<std::shared_ptr<storage::ObjectStore>> TableSite::store_for(const CatalogTable& table) {
+  if (table.mode == CatalogMode::managed && target().provider == pipeline::Provider::s3 &&
+      target().secret.empty()) {
+    auto vended =
+        vended_store(WEIR_TRY(catalog_of(table)), WEIR_TRY(s3_access_of(context, target())),
+                     context.settings.retry_seconds);
+    if (vended != nullptr) return vended;
+  }
+  return store();
+}
+
+bool TableSite::is_databricks(const std::string& secret) const {
+  const auto access = context.secrets().get(secret).and_then(
+      [&](const TextMap& fields) { return access::workspace_access(secret, fields); });
+  return access && without_trailing(access->iceberg_path.value_or(std::string(databricks_path)),
+                                    '/') == databricks_path;
+}
+
+void TableSite::audit(const std::string& action, access::Outcome outcome,
+                      const std::string& message) const {
+  // The step it reports has happened either way, and the run's own events say so too.
+  std::ignore = access::record_audit(context.database, {.actor = context.actor,
+                                                        .category = "unity-catalog",
+                                                        .action = action,
+                                                        .resource_type = "pipeline",
+                                                        .resource_name = definition.name,
+                                                        .outcome = outcome,
+                                                        .message = message});
+}
+
+pipeline::TableRef OpenTable::reference(std::optional<iceberg::SnapshotId> snapshot) const {
+  return {.name = entry ? entry->name.qualified() : "",
+          .location = table.metadata.location,
+          .metadata_location = table.metadata_location,
+          .snapshot_id = snapshot ? std::to_string(snapshot->value) : ""};
+}
+
+Result<std::optional<OpenTable>> open_for_reading(TableSite& site,
+                                                  std::vector<std::string>& warnings) {
+  const std::optional<CatalogTable>& entry = site.record.committed;
+  const bool is_managed =
+      entry && entry->mode == CatalogMode::managed && site.definition.unity_catalog;
+  if (!is_managed && !(entry && site.is_guarded())) {
+    const auto catalog = WEIR_TRY(site.path_catalog());
+    auto table = WEIR_TRY(catalog->load());
+    if (!table || site.record.erasing == site.location) return std::nullopt;
+    return OpenTable{*std::move(table), catalog, WEIR_TRY(site.store())};
+  }
+  if (entry->metadata_location.empty()) return std::nullopt;  // Its files were removed by a reset.
+
+  const auto catalog = site.context.settings.unity_catalog_sync
+                           ? site.catalog_of(*entry)
+                           : fail(ErrorKind::unavailable, "the Unity Catalog sync is switched off");
+  auto table = catalog.and_then([](const auto& reached) { return reached->load(); });
+  if (table && *table && (*table)->metadata.uuid == entry->uuid) {
+    return OpenTable{**std::move(table), *catalog, WEIR_TRY(site.store_for(*entry)), entry};
+  }
+  WEIR_TRY(site.context.cancellation.check());
+  warnings.push_back(fmt("{} is read as of its last recorded commit ({}), because {}",
+                         entry->name.qualified(), iso_instant(entry->changed_ms),
+                         table ? "the catalog no longer has that table" : table.error().message));
+  const auto store = WEIR_TRY(site.store());
+  return OpenTable{WEIR_TRY(iceberg::read_table(*store, entry->metadata_location)), nullptr, store,
+                   entry};
+}
+
+}  // namespace weir::destinations

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "destinations/objectstore/catalog_plan.h"
+#include "destinations/objectstore/table_record.h"
+#include "iceberg/catalog/path_catalog.h"
+#include "iceberg/catalog/rest_catalog.h"
+#include "pipeline/context.h"
+
+namespace weir::destinations {
+
+/// An object store pipeline's surroundings: its prefix, its catalog and its record. Opening one
+/// makes no network call.
+class TableSite {
+ public:
+  static Result<TableSite> open(const pipeline::Context& context,
+                                const pipeline::Definition& definition);
+
+  pipeline::Context context;
+  pipeline::Definition definition;
+  std::string location;  // Of the prefix.
+  TableRecord record;
+
+  const pipeline::ObjectStoreTarget& target() const { return *definition.object_store(); }
+  Status save() const { return save_record(context.database, definition.name, record); }
+  bool is_guarded() const;
+
+  /// The catalog table that the definition names, with nothing observed about it yet.
+  /// Requires a unityCatalog block.
+  CatalogTable wanted_table() const;
+
+  Result<std::shared_ptr<storage::ObjectStore>> store();
+  Result<std::shared_ptr<iceberg::PathCatalog>> path_catalog();
+  Result<std::shared_ptr<iceberg::RestCatalog>> catalog_of(const CatalogTable& table);
+
+  /// The store to reach a catalog's table with. For a managed one, a pipeline without credentials
+  /// of its own uses those that the catalog vends.
+  Result<std::shared_ptr<storage::ObjectStore>> store_for(const CatalogTable& table);
+
+  /// Whether the secret is for Databricks' own endpoint, as opposed to a catalog with a path of its
+  /// own.
+  bool is_databricks(const std::string& secret) const;
+
+  /// Records what happened at the catalog in the audit log.
+  void audit(const std::string& action, access::Outcome outcome, const std::string& message) const;
+
+ private:
+  TableSite(pipeline::Context owner, pipeline::Definition pipeline, TableRecord saved);
+
+  std::shared_ptr<storage::ObjectStore> store_;
+  std::map<std::string, std::shared_ptr<iceberg::RestCatalog>> catalogs_;
+};
+
+/// A table, and the way to it.
+struct OpenTable {
+  iceberg::Table table;
+  std::shared_ptr<iceberg::Catalog> catalog;
+  std::shared_ptr<storage::ObjectStore> store;
+  std::optional<CatalogTable> entry;  // Set where commits go through a REST catalog.
+
+  bool is_managed() const { return entry && entry->mode == pipeline::CatalogMode::managed; }
+  pipeline::TableRef reference(std::optional<iceberg::SnapshotId> snapshot) const;
+};
+
+/// The table as a query should see it, whoever owns it; nothing where there is none yet. Where its
+/// catalog is down, that is its last recorded commit, and `warnings` says so.
+Result<std::optional<OpenTable>> open_for_reading(TableSite& site,
+                                                  std::vector<std::string>& warnings);
+
+}  // namespace weir::destinations

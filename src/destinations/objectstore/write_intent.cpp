@@ -1,0 +1,123 @@
+#include "destinations/objectstore/write_intent.h"
+
+#include "base/json.h"
+#include "destinations/objectstore/place.h"
+#include "destinations/objectstore/table_opener.h"
+#include "iceberg/table/commit.h"
+#include "iceberg/table/scan.h"
+#include "storage/location.h"
+
+namespace weir::destinations {
+namespace {
+
+using iceberg::Fate;
+using Verdict = pipeline::Settlement::Verdict;
+
+Result<std::shared_ptr<storage::ObjectStore>> store_of(TableSite& site, const WriteIntent& intent) {
+  return intent.through_catalog && site.record.committed ? site.store_for(*site.record.committed)
+                                                         : site.store();
+}
+
+Result<std::optional<OpenTable>> current_table(TableSite& site, const WriteIntent& intent) {
+  OpenTable open;
+  if (intent.through_catalog) {
+    open.entry = site.wanted_table();
+    open.catalog = WEIR_TRY(site.catalog_of(*open.entry));
+  } else {
+    open.catalog = WEIR_TRY(site.path_catalog());
+  }
+  auto table = WEIR_TRY(open.catalog->load());
+  if (!table) return std::nullopt;
+  open.table = *std::move(table);
+  return open;
+}
+
+Result<Fate> fate_in(TableSite& site, const std::optional<OpenTable>& open,
+                     const WriteIntent& intent) {
+  if (!open) return intent.creates_table ? Fate::pending : Fate::lost;
+  const iceberg::TableMetadata& table = open->table.metadata;
+  if (table.uuid != intent.table_uuid) return Fate::lost;
+  const Fate fate = iceberg::fate_of(table, intent.attempt->snapshot, intent.attempt->parent);
+  if (fate != Fate::untraceable) return fate;
+  // The snapshot may have been expired while its files live on.
+  for (const iceberg::ScanTask& task : WEIR_TRY(iceberg::plan_scan(
+           *WEIR_TRY(store_of(site, intent)), table, table.current_snapshot()))) {
+    if (task.file.path.contains(intent.write_id)) return Fate::landed;
+  }
+  return fate;
+}
+
+}  // namespace
+
+WriteIntent WriteIntent::for_table(const OpenTable& table) {
+  const iceberg::TableMetadata& metadata = table.table.metadata;
+  return {.write_id = random_uuid(),
+          .table_uuid = metadata.uuid,
+          .data_folder = metadata.data_folder(),
+          .metadata_folder = metadata.metadata_folder(),
+          .through_catalog = table.entry.has_value(),
+          .creates_table = table.table.metadata_location.empty()};
+}
+
+Result<WriteIntent> WriteIntent::parse(const std::string& detail) {
+  const JsonReader in = WEIR_TRY(JsonReader::parse(detail));
+  WriteIntent intent{.write_id = in["writeId"].text(),
+                     .table_uuid = in["tableUuid"].text(),
+                     .data_folder = in["dataFolder"].text(),
+                     .metadata_folder = in["metadataFolder"].text(),
+                     .through_catalog = in["throughCatalog"].boolean(),
+                     .creates_table = in["createsTable"].boolean(),
+                     .rows = in["rows"].integer()};
+  if (in["snapshotId"].present()) intent.attempt = {{in["snapshotId"].integer()}};
+  if (intent.attempt && in["parentId"].present())
+    intent.attempt->parent = {in["parentId"].integer()};
+  return in.finish(std::move(intent));
+}
+
+std::string WriteIntent::serialize() const {
+  Json json = {{"writeId", write_id},
+               {"tableUuid", table_uuid},
+               {"dataFolder", data_folder},
+               {"metadataFolder", metadata_folder},
+               {"throughCatalog", through_catalog},
+               {"createsTable", creates_table},
+               {"rows", rows}};
+  if (attempt) json["snapshotId"] = attempt->snapshot.value;
+  if (attempt && attempt->parent) json["parentId"] = attempt->parent->value;
+  return to_text(json);
+}
+
+Result<pipeline::Settlement> settle_write(TableSite& site, const WriteIntent& intent) {
+  const std::optional<OpenTable> open =
+      intent.attempt ? WEIR_TRY(current_table(site, intent)) : std::nullopt;
+  Fate fate = intent.attempt ? WEIR_TRY(fate_in(site, open, intent)) : Fate::lost;
+  // A write to this machine's disk ends with its process, and only this machine holds the lease.
+  const bool nothing_in_flight = !intent.through_catalog && storage::local_path(site.location) &&
+                                 !site.context.database.dialect().shared;
+  if (fate == Fate::pending && nothing_in_flight) fate = Fate::lost;
+
+  pipeline::Written written{.rows = intent.rows};
+  if (open) written.table = open->reference(intent.attempt->snapshot);
+  switch (fate) {
+    case Fate::landed:
+      WEIR_TRY(intent.through_catalog ? remember_commit(site, *open)
+                                      : WEIR_TRY(site.path_catalog())->write_hint(open->table));
+      return pipeline::Settlement{Verdict::landed, written};
+    case Fate::lost:
+      WEIR_TRY(remove_write(site, intent));
+      return pipeline::Settlement{Verdict::not_landed};
+    case Fate::pending: return pipeline::Settlement{Verdict::pending, written};
+    default: return pipeline::Settlement{Verdict::blocking, written};
+  }
+}
+
+Status remove_write(TableSite& site, const WriteIntent& intent) {
+  const auto store = WEIR_TRY(store_of(site, intent));
+  WEIR_TRY(remove_written_files(*store, intent.data_folder, intent.write_id));
+  WEIR_TRY(remove_written_files(*store, intent.metadata_folder, intent.write_id));
+  if (intent.creates_table && WEIR_TRY(store->list(site.location)).empty())
+    std::ignore = store->tidy(site.location, "");
+  return {};
+}
+
+}  // namespace weir::destinations

@@ -1,0 +1,74 @@
+#include "formats/columnar_files.h"
+
+#include <arrow/adapters/orc/adapter.h>
+#include <arrow/io/file.h>
+#include <arrow/record_batch.h>
+#include <parquet/arrow/reader.h>
+
+#include "formats/parquet_writer.h"
+#include "model/arrow.h"
+
+namespace weir::formats {
+namespace {
+
+namespace orc = arrow::adapters::orc;
+
+Status write_parquet(const std::shared_ptr<arrow::io::OutputStream>& out, const PartFeed& feed,
+                     const int64_t& rows) {
+  ParquetWriter writer(out);
+  WEIR_TRY(feed([&](const Batch& batch) { return writer.write(batch); }));
+  if (rows > 0) WEIR_TRY(writer.finish());
+  return {};
+}
+
+Status write_orc(const std::shared_ptr<arrow::io::OutputStream>& out, const PartFeed& feed,
+                 const int64_t& rows) {
+  orc::WriteOptions options;
+  options.compression = arrow::Compression::ZSTD;
+  const auto writer = WEIR_TRY(checked(orc::ORCFileWriter::Open(out.get(), options)));
+  WEIR_TRY(feed([&](const Batch& batch) { return checked(writer->Write(*batch)); }));
+  return rows > 0 ? checked(writer->Close()) : Status();
+}
+
+Status drain(arrow::RecordBatchReader& batches, const BatchSink& sink) {
+  while (const Batch batch = WEIR_TRY(checked(batches.Next()))) WEIR_TRY(sink(batch));
+  return {};
+}
+
+}  // namespace
+
+Result<int64_t> write_columnar(Columnar format, const std::string& path, const PartFeed& feed) try {
+  const auto out = WEIR_TRY(checked(arrow::io::FileOutputStream::Open(path)));
+  int64_t rows = 0;
+  const PartFeed counted = [&](const BatchSink& sink) {
+    return feed([&](const Batch& batch) {
+      rows += batch->num_rows();
+      return sink(batch);
+    });
+  };
+  WEIR_TRY(format == Columnar::orc ? write_orc(out, counted, rows)
+                                   : write_parquet(out, counted, rows));
+  WEIR_TRY(checked(out->Close()));
+  return rows;
+} catch (const std::exception& error) {  // Both libraries let some of theirs through.
+  return fail(ErrorKind::io, "cannot write " + path + ": " + error.what());
+}
+
+Status read_columnar(Columnar format, const std::shared_ptr<arrow::io::RandomAccessFile>& file,
+                     const BatchSink& sink) try {
+  if (format == Columnar::orc) {
+    const auto reader =
+        WEIR_TRY(checked(orc::ORCFileReader::Open(file, arrow::default_memory_pool())));
+    return drain(*WEIR_TRY(checked(reader->GetRecordBatchReader(16'384, {}))), sink);
+  }
+  const auto reader =
+      WEIR_TRY(checked(parquet::arrow::OpenFile(file, arrow::default_memory_pool())));
+  for (int group = 0; group < reader->num_row_groups(); ++group) {
+    WEIR_TRY(drain(*WEIR_TRY(checked(reader->GetRecordBatchReader({group}))), sink));
+  }
+  return {};
+} catch (const std::exception& error) {
+  return fail(ErrorKind::invalid, error.what());
+}
+
+}  // namespace weir::formats

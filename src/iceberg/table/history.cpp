@@ -1,0 +1,62 @@
+#include "iceberg/table/history.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/clock.h"
+#include "base/text.h"
+
+namespace weir::iceberg {
+namespace {
+
+constexpr const char* how_to_list = "See `weir table snapshots NAME`.";
+
+}  // namespace
+
+Result<const Snapshot*> snapshot_as_of(const TableMetadata& table, int64_t time_ms) {
+  const Snapshot* snapshot = nullptr;
+  for (const SnapshotLogEntry& entry : table.snapshot_log) {
+    if (entry.timestamp_ms <= time_ms) snapshot = table.find_snapshot(entry.snapshot);
+  }
+  if (snapshot != nullptr) return snapshot;
+  return fail(ErrorKind::not_found,
+              fmt("the table has no snapshot from {} or earlier", iso_instant(time_ms)),
+              how_to_list);
+}
+
+Result<const Snapshot*> snapshot_by_id(const TableMetadata& table, SnapshotId id) {
+  if (const Snapshot* snapshot = table.find_snapshot(id)) return snapshot;
+  return fail(ErrorKind::not_found, fmt("the table has no snapshot {}", id.value), how_to_list);
+}
+
+bool was_rolled_back(const TableMetadata& table, const Snapshot& snapshot) {
+  const std::vector<const Snapshot*> line = table.ancestry();
+  if (std::ranges::contains(line, &snapshot)) return false;
+  // One that is older than the part of the line that is left may be an ancestor beyond a gap.
+  return line.empty() || !line.back()->parent ||
+         snapshot.sequence_number > line.back()->sequence_number;
+}
+
+std::vector<Snapshot> expirable(const TableMetadata& table, int64_t cutoff_ms) {
+  std::set<SnapshotId> needed;
+  for (const auto& [name, ref] : table.refs) {
+    // Other branches have retention rules of their own, so their whole history stays.
+    const bool keeps_history = ref.type == "branch" && name != main_branch;
+    const int64_t kept =
+        name == main_branch ? table.number_property("history.expire.min-snapshots-to-keep", 1) : 1;
+    const Snapshot* snapshot = table.find_snapshot(ref.snapshot);
+    for (size_t count = 0; snapshot != nullptr && count < table.snapshots.size(); ++count) {
+      if (count > 0 && !keeps_history && std::cmp_greater_equal(count, kept)) break;
+      needed.insert(snapshot->id);
+      snapshot = snapshot->parent ? table.find_snapshot(*snapshot->parent) : nullptr;
+    }
+  }
+  std::vector<Snapshot> old;
+  for (const Snapshot& snapshot : table.snapshots) {
+    if (snapshot.timestamp_ms <= cutoff_ms && !needed.contains(snapshot.id))
+      old.push_back(snapshot);
+  }
+  return old;
+}
+
+}  // namespace weir::iceberg

@@ -1,0 +1,28 @@
+#include <csignal>
+#include <string>
+#include <vector>
+
+#include "cli/cli.h"
+
+namespace {
+
+weir::Cancellation cancellation;
+
+/// The first signal asks work to stop and clean up. A second one ends the process, which the next
+/// command recovers from.
+void stop_on_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { cancellation.cancel(); };
+  action.sa_flags = SA_RESETHAND;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  // A closed pipe and a file-size limit become errors like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+  stop_on_signals();
+  return weir::cli::run({words + 1, words + count}, cancellation);
+}

@@ -1,0 +1,35 @@
+#include "pipeline/context.h"
+
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace weir::pipeline {
+namespace {
+
+std::string lease_name(const std::string& pipeline) {
+  return "pipeline " + unicode_lower(pipeline);
+}
+
+state::LeaseOptions lease_options(const Settings& settings) {
+  return {.lock_folder = settings.home + "/locks", .duration_ms = settings.lease_seconds * 1000};
+}
+
+}  // namespace
+
+Result<std::unique_ptr<state::Lease>> Context::lease(const std::string& pipeline) const {
+  return state::Lease::acquire(
+      database, lease_name(pipeline), lease_options(settings), cancellation,
+      [&] { observer.say(fmt("Waiting for another run of {} to finish…", pipeline)); });
+}
+
+Result<std::unique_ptr<state::Lease>> Context::try_lease(const std::string& pipeline) const {
+  return state::Lease::try_acquire(database, lease_name(pipeline), lease_options(settings));
+}
+
+Context Context::with(const Settings& other_settings,
+                      const Cancellation& other_cancellation) const {
+  return {other_settings, database,           install_id, open_destination,
+          actor,          other_cancellation, observer};
+}
+
+}  // namespace weir::pipeline

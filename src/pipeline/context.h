@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "access/audit.h"
+#include "access/secrets.h"
+#include "model/settings.h"
+#include "pipeline/definition.h"
+#include "pipeline/destination.h"
+#include "state/lease.h"
+
+namespace weir::pipeline {
+
+/// Follows a piece of work as it happens. `progress` may come from any thread.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  virtual void say(const std::string&) {}
+  virtual void progress(int64_t /*done*/, int64_t /*total*/) {}
+};
+
+/// The install, and who is asking it for something. Cheap to copy; it owns none of them.
+struct Context {
+  using OpenDestination = Result<std::unique_ptr<Destination>> (*)(const Context&,
+                                                                   const Definition&);
+
+  const Settings& settings;
+  state::Database& database;
+  std::string install_id;
+  OpenDestination open_destination;
+  access::Actor actor;
+  const Cancellation& cancellation;
+  Observer& observer;
+
+  access::Secrets secrets() const { return {database, settings}; }
+  Result<std::unique_ptr<Destination>> destination(const Definition& definition) const {
+    return open_destination(*this, definition);
+  }
+
+  /// Waits for the pipeline's lease; `try_lease` gives null instead.
+  Result<std::unique_ptr<state::Lease>> lease(const std::string& pipeline) const;
+  Result<std::unique_ptr<state::Lease>> try_lease(const std::string& pipeline) const;
+
+  /// The same, with other patience. Both must outlive the result.
+  Context with(const Settings& other_settings, const Cancellation& other_cancellation) const;
+};
+
+}  // namespace weir::pipeline

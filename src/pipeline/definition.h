@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "formats/csv_options.h"
+#include "model/column.h"
+#include "model/partitioning.h"
+#include "model/table_name.h"
+
+// A pipeline's definition. docs/pipelines.md describes each field.
+namespace weir::pipeline {
+
+enum class WriteMode { append, overwrite, merge, ignore, error_if_exists };
+enum class Provider { built_in, s3 };
+enum class FileFormat { parquet, orc, iceberg };
+enum class CatalogMode { register_once, rest, managed };
+enum class OnNewColumn { add, ignore, fail };
+enum class OnMissingColumn { warn, ignore, fail };
+
+/// How definitions and flags spell an enum's values, in its order.
+template <class Enum>
+const std::vector<std::string>& spellings();
+
+template <class Enum>
+const std::string& spelling(Enum value) {
+  return spellings<Enum>()[static_cast<size_t>(value)];
+}
+
+struct Source {
+  Columns fields;
+  std::vector<std::string> untyped;   // Fields whose type the first load is to infer.
+  std::vector<std::string> inferred;  // Fields whose type a load inferred.
+  int64_t schema_version = 1;
+  std::string db_name;
+  bool all_strings = false;
+  OnNewColumn on_new_column = OnNewColumn::add;
+  std::optional<OnMissingColumn> on_missing_column;  // Unset: warn in an append, else fail.
+  formats::CsvOptions csv;
+
+  bool operator==(const Source&) const = default;
+};
+
+struct ObjectStoreTarget {
+  Provider provider = Provider::built_in;
+  std::string bucket;
+  std::string prefix;
+  std::string endpoint;
+  std::string secret;
+  FileFormat format = FileFormat::iceberg;
+  WriteMode mode = WriteMode::append;
+  std::vector<std::string> keys;
+  std::vector<PartitionBy> partition_by;
+  bool delete_before_write = false;
+  bool write_to_temporary_location = false;
+};
+
+struct DatabricksTarget {
+  TableName table;
+  std::string secret;
+  std::string warehouse;
+  std::vector<std::string> keys;
+  bool truncate_before_write = false;
+  bool manage_table_manually = false;
+};
+
+struct UnityCatalog {
+  bool enabled = false;
+  bool comments = true;
+  bool tags = true;
+  bool properties = true;
+  bool lineage = true;
+  bool register_table = true;
+  std::string secret;
+  std::string catalog;
+  std::string schema;
+  std::optional<CatalogMode> mode;
+};
+
+struct Provenance {
+  bool stamp = false;
+  std::vector<std::string> fields;  // Empty for all.
+};
+
+struct Definition {
+  std::string name;
+  int64_t version = 0;  // 0 until it is saved.
+  std::string catalog;  // A label of Weir's own; it never changes where data lands.
+  std::optional<std::vector<std::string>> tags;
+  std::optional<bool> authoritative;
+  std::optional<Provenance> provenance;
+  Source source;
+  Columns destination_fields;  // Empty for the source's.
+  std::variant<ObjectStoreTarget, DatabricksTarget> target;
+  std::optional<UnityCatalog> unity_catalog;
+
+  /// Null for the other kind of destination.
+  const ObjectStoreTarget* object_store() const { return std::get_if<ObjectStoreTarget>(&target); }
+  const DatabricksTarget* databricks() const { return std::get_if<DatabricksTarget>(&target); }
+
+  WriteMode mode() const;
+  const std::vector<std::string>& keys() const;
+
+  /// How an Iceberg table reaches a catalog; nothing where it does not.
+  std::optional<CatalogMode> catalog_mode() const;
+};
+
+/// What `weir load` makes for a name that has no pipeline: Iceberg in the built-in store.
+Definition default_definition(const std::string& name);
+
+/// `text` as part of a Unity Catalog name: lower case, with `_` for dots, slashes, spaces and
+/// backticks.
+std::string catalog_safe_name(std::string_view text);
+
+}  // namespace weir::pipeline

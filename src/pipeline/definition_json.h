@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/json_reader.h"
+#include "pipeline/definition.h"
+
+namespace weir::pipeline {
+
+/// Refuses unknown fields and features that Weir lacks. Rules across fields are `validate`'s.
+Result<Definition> read_definition(const JsonReader& in);
+Result<Definition> parse_definition(std::string_view text);
+
+Json to_json(const Definition& definition);
+std::string serialize(const Definition& definition);
+
+/// One of `spellings<Enum>()`, in any case; nothing where the value is absent.
+template <class Enum>
+std::optional<Enum> read_choice(const JsonReader& in) {
+  return in.present() ? std::optional(static_cast<Enum>(in.choice(spellings<Enum>())))
+                      : std::nullopt;
+}
+
+std::vector<PartitionBy> read_partition_by(const JsonReader& in);
+
+}  // namespace weir::pipeline

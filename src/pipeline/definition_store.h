@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/definition.h"
+#include "state/database.h"
+#include "state/migrations.h"
+
+namespace weir::pipeline {
+
+struct VersionInfo {
+  int64_t version = 0;
+  int64_t created_ms = 0;
+  std::string created_by;
+  std::string note;
+};
+
+state::Migrations definition_migrations();
+
+/// Every saved version of every pipeline. Names are matched ignoring case, as SQL matches them.
+class DefinitionStore {
+ public:
+  /// Given the current definition, if any, returns the next one, or nothing to leave it as it is.
+  using Revise = std::function<Result<std::optional<Definition>>(const std::optional<Definition>&)>;
+
+  explicit DefinitionStore(state::Database& database) : database_(database) {}
+
+  Result<std::optional<Definition>> find(const std::string& name);
+  Result<bool> exists(const std::string& name) { return WEIR_TRY(find(name)).has_value(); }
+  /// Fails with `not_found`, suggesting a similar name.
+  Result<Definition> get(const std::string& name);
+  Result<Definition> get_version(const std::string& name, int64_t version);
+  /// Sorted by name.
+  Result<std::vector<Definition>> all();
+  /// Newest first.
+  Result<std::vector<VersionInfo>> versions(const std::string& name);
+
+  /// Saves the next version with no other save in between, and returns the current version's
+  /// number.
+  Result<int64_t> revise(const std::string& name, const std::string& author,
+                         const std::string& note, const Revise& next);
+
+  Status remove(const std::string& name);
+
+ private:
+  state::Database& database_;
+};
+
+}  // namespace weir::pipeline

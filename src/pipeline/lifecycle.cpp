@@ -1,0 +1,152 @@
+#include "pipeline/lifecycle.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/wording.h"
+#include "pipeline/definition_store.h"
+#include "pipeline/recovery.h"
+#include "pipeline/validate.h"
+
+namespace weir::pipeline {
+namespace {
+
+void keep_learned(const Source& current, Source& given) {
+  // A type counts as inferred only while it is the one that was inferred.
+  std::erase_if(given.inferred, [&](const std::string& name) {
+    const auto old = find_column(current.fields, name);
+    const auto now = find_column(given.fields, name);
+    return !old || !now || current.fields[*old].type != given.fields[*now].type;
+  });
+  const bool lists_columns = given.fields.size() > given.untyped.size() && !given.inferred.empty();
+  for (const Column& field : current.fields) {
+    if (!std::ranges::contains(current.inferred, field.name)) continue;
+    const auto now = find_column(given.fields, field.name);
+    if (now && std::erase(given.untyped, field.name) > 0) {
+      given.fields[*now].type = field.type;
+      given.inferred.push_back(field.name);
+    } else if (!now && !lists_columns) {
+      given.fields.push_back(field);
+      given.inferred.push_back(field.name);
+    }
+  }
+  given.schema_version = std::max(given.schema_version, current.schema_version);
+  if (!given.csv.delimiter) given.csv.delimiter = current.csv.delimiter;
+  formats::Notation& notation = given.csv.notation;
+  if (!notation.date_order) notation.date_order = current.csv.notation.date_order;
+  if (!notation.decimal_mark) notation.decimal_mark = current.csv.notation.decimal_mark;
+}
+
+Status check_layout_change(const ObjectStoreTarget& current, const ObjectStoreTarget& given) {
+  const bool same_place = current.provider == given.provider && current.bucket == given.bucket &&
+                          current.prefix == given.prefix;
+  if (!same_place || given.delete_before_write || current.format == given.format) return {};
+  return fail(ErrorKind::invalid,
+              fmt("destination.objectStore.fileFormat: changing from {} to {} would mix two "
+                  "formats in one folder",
+                  spelling(current.format), spelling(given.format)),
+              "Use a new prefixKey, or set deleteBeforeWrite for one run.");
+}
+
+/// Partitions can still change while nothing has been loaded.
+Status check_partition_change(const Context& context, const Definition& current,
+                              const Definition& given) {
+  const ObjectStoreTarget* before = current.object_store();
+  const ObjectStoreTarget* after = given.object_store();
+  if (before == nullptr || after == nullptr || before->prefix != after->prefix ||
+      before->bucket != after->bucket || after->delete_before_write ||
+      before->partition_by == after->partition_by ||
+      !WEIR_TRY(RunStore(context.database).has_landed_rows(current.name))) {
+    return {};
+  }
+  return fail(
+      ErrorKind::invalid,
+      "destination.objectStore.partitionBy: the partitions of a table that has data cannot change",
+      "Use a new prefixKey, set deleteBeforeWrite for one run, or reset the pipeline first.");
+}
+
+Result<Erased> erase_data(const Context& context, state::Lease& lease, const Definition& definition,
+                          bool keeps_pipeline) {
+  WEIR_TRY(give_up_runs(context, lease, definition.name));
+  // First, so that no key can vouch for rows that are already gone.
+  WEIR_TRY(lease.fenced([&] { return RunStore(context.database).release(definition.name); }));
+  return WEIR_TRY(context.destination(definition))->erase(keeps_pipeline);
+}
+
+}  // namespace
+
+Result<Definition> merge_definition(const std::optional<Definition>& current, Definition given) {
+  if (!current) {
+    keep_learned({}, given.source);
+    return given;
+  }
+  if (current->name != given.name) {
+    return fail(ErrorKind::invalid,
+                fmt("name: {} differs only in case from the pipeline {}", in_quotes(given.name),
+                    in_quotes(current->name)),
+                "Spell it the same to update that one, or choose another name.");
+  }
+  if (!given.tags) given.tags = current->tags;
+  if (!given.provenance) given.provenance = current->provenance;
+  if (!given.authoritative) given.authoritative = current->authoritative;
+  keep_learned(current->source, given.source);
+  if (current->object_store() != nullptr && given.object_store() != nullptr) {
+    WEIR_TRY(check_layout_change(*current->object_store(), *given.object_store()));
+  }
+  return given;
+}
+
+Result<Definition> apply_definition(const Context& context, const Definition& given,
+                                    const std::string& note) {
+  Definition saved;
+  const auto next =
+      [&](const std::optional<Definition>& current) -> Result<std::optional<Definition>> {
+    saved = WEIR_TRY(merge_definition(current, given));
+    WEIR_TRY(validate(saved));
+    if (current) WEIR_TRY(check_partition_change(context, *current, saved));
+    return saved;
+  };
+  const int64_t version = WEIR_TRY(
+      DefinitionStore(context.database).revise(given.name, context.actor.label, note, next));
+  saved.version = version;
+  return saved;
+}
+
+Result<Erased> reset_pipeline(const Context& context, const std::string& name) {
+  const auto lease = WEIR_TRY(context.lease(name));
+  std::ignore = settle_runs(context, *lease, name);  // A crashed first load may have created it.
+  return erase_data(context, *lease, WEIR_TRY(DefinitionStore(context.database).get(name)), true);
+}
+
+Result<Erased> delete_pipeline(const Context& context, const std::string& name, bool delete_data) {
+  const auto lease = WEIR_TRY(context.lease(name));
+  const Status settled = settle_runs(context, *lease, name);
+  DefinitionStore definitions(context.database);
+  const Definition definition = WEIR_TRY(definitions.get(name));
+  Erased erased;
+  if (delete_data) {
+    erased = WEIR_TRY(erase_data(context, *lease, definition, false));
+  } else {
+    WEIR_TRY(settled);
+  }
+  WEIR_TRY(lease->fenced([&]() -> Status {
+    WEIR_TRY(WEIR_TRY(context.destination(definition))->retire());
+    return definitions.remove(name);
+  }));
+  return erased;
+}
+
+Result<TableRef> adopt_table(const Context& context, const std::string& name) {
+  WEIR_TRY(validate_name(name));
+  const auto lease = WEIR_TRY(context.lease(name));
+  WEIR_TRY(settle_runs(context, *lease, name));
+  DefinitionStore definitions(context.database);
+  const auto stored = WEIR_TRY(definitions.find(name));
+  const Definition definition = stored.value_or(default_definition(name));
+  TableRef table = WEIR_TRY(WEIR_TRY(context.destination(definition))->adopt());
+  if (!stored)
+    WEIR_TRY(apply_definition(context, definition, "adopted the table at " + table.location));
+  return table;
+}
+
+}  // namespace weir::pipeline

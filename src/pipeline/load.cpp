@@ -1,0 +1,216 @@
+#include "pipeline/load.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "pipeline/definition_json.h"
+#include "pipeline/load_setup.h"
+#include "pipeline/recovery.h"
+#include "pipeline/validate.h"
+
+namespace weir::pipeline {
+namespace {
+
+using Verdict = Settlement::Verdict;
+
+/// A write starts again after a wrong guess, or when another writer changed what it had read.
+constexpr int most_writes = 8;
+
+/// One run, from its first record to its last. Holds the pipeline's lease throughout.
+class Loader final : public Journal {
+ public:
+  Loader(const Context& context, const LoadRequest& request, const LoadInput& input,
+         const LoadDefinitions& definitions, state::Lease& lease)
+      : context_(context),
+        request_(request),
+        input_(input),
+        definitions_(definitions),
+        lease_(lease),
+        runs_(context.database),
+        run_(new_run(request, input, definitions)) {}
+
+  Result<LoadReport> load() {
+    destination_ = WEIR_TRY(context_.destination(definitions_.effective));
+    if (auto first = WEIR_TRY(find_repeated(context_, run_, *destination_)))
+      return repeat(*std::move(first));
+    WEIR_TRY(lease_.fenced([&] { return runs_.save(run_); }));
+    const Result<std::optional<Written>> outcome = write_until_settled();
+    if (overtaken_by_) {
+      WEIR_TRY(record_failure(context_, lease_, run_, outcome.error(), intent_.has_value()));
+      return repeat(*std::move(overtaken_by_));
+    }
+    if (!outcome) {
+      // If even this cannot be saved, the next command finds the run abandoned.
+      std::ignore =
+          record_failure(context_, lease_, run_, explained(outcome.error()), intent_.has_value());
+    } else if (*outcome) {
+      finish(**outcome);
+    } else {
+      run_.add(Level::warning, no_rows_warning);
+      run_.status = RunStatus::warning;
+      run_.finished_ms = now_ms();
+      WEIR_TRY(lease_.fenced([&] { return runs_.save(run_); }));
+    }
+    return LoadReport{.run = run_,
+                      .columns = columns_,
+                      .created_pipeline = definitions_.saved.version == 0 && outcome && *outcome};
+  }
+
+  const RunFacts& facts() const override { return facts_; }
+  Scratch& scratch() override { return *input_.scratch; }
+  void note(std::string text) override { held_.add(Level::info, std::move(text)); }
+  void warn(std::string text) override { held_.add(Level::warning, std::move(text)); }
+  bool has_warnings() const override {
+    return !held_.texts(Level::warning).empty() || !run_.texts(Level::warning).empty();
+  }
+
+  Status save_intent(const std::string& detail) override {
+    WEIR_TRY(lease_.fenced([&]() -> Status {
+      WEIR_TRY(runs_.save(run_));
+      return runs_.save_intent({run_.id, run_.pipeline, serialize(reading_->learned()), detail});
+    }));
+    intent_ = detail;
+    return {};
+  }
+
+  Status check_earlier_runs() override {
+    WEIR_TRY(settle_runs(context_, lease_, run_.pipeline, run_.id));
+    overtaken_by_ = WEIR_TRY(find_repeated(context_, run_, *destination_));
+    if (!overtaken_by_) return {};
+    return fail(ErrorKind::cancelled,
+                fmt("run {} landed the same input in the meantime", overtaken_by_->id));
+  }
+
+ private:
+  /// Nothing where the input has no rows.
+  Result<std::optional<Written>> write_until_settled() {
+    reading_ = WEIR_TRY(Reading::open(context_, definitions_.saved, definitions_.effective,
+                                      request_.options, input_.files,
+                                      WEIR_TRY(destination_->existing_columns()), *input_.scratch));
+    if (!reading_->has_rows()) return std::nullopt;
+    for (int attempt = 1;; ++attempt) {
+      Result<Written> written = write();
+      if (written) return *std::move(written);
+      if (auto landed = settle_own_intent()) return *std::move(landed);
+
+      const ErrorKind kind = written.error().kind;
+      const bool again = !intent_ && attempt < most_writes &&
+                         (kind == ErrorKind::conflict ||
+                          (kind == ErrorKind::wrong_guess && WEIR_TRY(reading_->look_closer())));
+      if (!again) {
+        keep_held_events();
+        return fail(written.error());
+      }
+      destination_ = WEIR_TRY(context_.destination(definitions_.effective));
+    }
+  }
+
+  Result<Written> write() {
+    held_ = {};
+    run_.definition_version = reading_->learned_version();
+    facts_ = facts_of(run_, input_);
+    RowSource& rows = reading_->rows(facts_);
+    columns_ = rows.columns();
+    return destination_->write(rows, *this);
+  }
+
+  /// Cleans up after a failed write, just as recovery would after a crash.
+  std::optional<Written> settle_own_intent() {
+    if (!intent_ || !lease_.fenced([] { return Status(); })) return std::nullopt;
+    Settings hasty = context_.settings;
+    hasty.retry_seconds = std::min<int64_t>(hasty.retry_seconds, 5);
+    hasty.statement_timeout_seconds = 0;
+    const Context cleanup = context_.with(hasty, Cancellation::never());
+    const auto settlement =
+        cleanup.destination(definitions_.effective).and_then([&](const auto& destination) {
+          return destination->settle(*intent_);
+        });
+    if (settlement && settlement->verdict == Verdict::landed) return settlement->written;
+    if (settlement && settlement->verdict == Verdict::not_landed &&
+        lease_.fenced([&] { return runs_.remove_intent(run_.id); })) {
+      intent_.reset();
+    }
+    return std::nullopt;
+  }
+
+  void finish(const Written& written) {
+    run_.written = written;
+    for (std::string& text : reading_->notes()) run_.add(Level::info, std::move(text));
+    for (std::string& text : reading_->warnings()) run_.add(Level::warning, std::move(text));
+    warn_of_same_bytes();
+    keep_held_events();
+    if (const Status recorded = record_landing(context_, lease_, run_, reading_->learned());
+        !recorded) {
+      run_.add(
+          Level::warning,
+          fmt("the rows landed, but that could not be recorded yet ({}). The next command will.",
+              recorded.error().message));
+      run_.status = RunStatus::warning;
+      return;
+    }
+    // The head has moved, so attempts of earlier runs that were still open are now lost.
+    std::ignore = settle_runs(context_, lease_, run_.pipeline, run_.id);
+    destination_->follow_up(written, *this);
+    if (held_.events.empty()) return;
+    keep_held_events();
+    if (has_warnings()) run_.status = RunStatus::warning;
+    run_.finished_ms = now_ms();
+    std::ignore = lease_.fenced([&] { return runs_.save(run_); });
+  }
+
+  void warn_of_same_bytes() {
+    if (definitions_.effective.mode() != WriteMode::append || run_.written.rows == 0) return;
+    const auto earlier = find_same_bytes(context_, run_, *destination_);
+    if (!earlier || !*earlier) return;
+    run_.add(Level::warning,
+             fmt("run {} loaded identical content on {}, so these rows may now be there twice. "
+                 "--idempotency-key makes a repeat a no-op.",
+                 (*earlier)->id, iso_instant((*earlier)->started_ms).substr(0, 10)));
+  }
+
+  void keep_held_events() { run_.events.append_range(std::exchange(held_.events, {})); }
+
+  Error explained(Error error) const {
+    if (error.kind == ErrorKind::outcome_unknown) {
+      error.fix +=
+          fmt("{}Nothing was deleted. It is safe to repeat this load: Weir first checks on run {}.",
+              error.fix.empty() ? "" : " ", run_.id);
+    } else if (error.kind == ErrorKind::cancelled && context_.cancellation.cancelled()) {
+      error = {error.kind, "the load was cancelled, and the table is as it was"};
+    }
+    return error;
+  }
+
+  Result<LoadReport> repeat(Run first) {
+    if (std::exchange(first.unreported, false))
+      WEIR_TRY(lease_.fenced([&] { return runs_.save(first); }));
+    return LoadReport{.run = std::move(first), .repeated = true};
+  }
+
+  const Context& context_;
+  const LoadRequest& request_;
+  const LoadInput& input_;
+  const LoadDefinitions& definitions_;
+  state::Lease& lease_;
+  RunStore runs_;
+  Run run_;
+  Run held_;  // The current write's events, which are dropped if it starts again.
+  RunFacts facts_;
+  Columns columns_;
+  std::unique_ptr<Destination> destination_;
+  std::unique_ptr<Reading> reading_;
+  std::optional<std::string> intent_;
+  std::optional<Run> overtaken_by_;
+};
+
+}  // namespace
+
+Result<LoadReport> load(const Context& context, const LoadRequest& request) {
+  WEIR_TRY(validate_name(request.pipeline));
+  const LoadInput input = WEIR_TRY(LoadInput::open(context, request));
+  const auto lease = WEIR_TRY(context.lease(request.pipeline));
+  WEIR_TRY(settle_runs(context, *lease, request.pipeline));
+  const LoadDefinitions definitions = WEIR_TRY(LoadDefinitions::find(context, request));
+  return Loader(context, request, input, definitions, *lease).load();
+}
+
+}  // namespace weir::pipeline

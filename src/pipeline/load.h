@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/context.h"
+#include "pipeline/load_options.h"
+#include "pipeline/run.h"
+
+namespace weir::pipeline {
+
+struct LoadRequest {
+  std::vector<std::string> files;  // "-" is standard input.
+  std::string pipeline;
+  LoadOptions options;
+  std::optional<std::string> idempotency_key;
+};
+
+struct LoadReport {
+  Run run;          // Holds the error, if it failed.
+  Columns columns;  // As they were written.
+  bool created_pipeline = false;
+  bool repeated = false;           // `run` is an earlier one that did this very load.
+  std::vector<std::string> steps;  // Of a dry run.
+};
+
+/// Loads the files as one run, creating the pipeline if there is none. An error means that no run
+/// was started; a run that fails is a report.
+Result<LoadReport> load(const Context& context, const LoadRequest& request);
+
+/// Reads and checks everything that `load` would, and says what it would do. Changes nothing.
+Result<LoadReport> dry_run(const Context& context, const LoadRequest& request);
+
+}  // namespace weir::pipeline

@@ -1,0 +1,81 @@
+#include "pipeline/load_options.h"
+
+#include <set>
+
+#include "base/folder.h"
+#include "base/unicode.h"
+#include "formats/header_names.h"
+
+namespace weir::pipeline {
+namespace {
+
+void override_csv(formats::CsvOptions& csv, const formats::CsvOptions& given) {
+  if (given.delimiter) csv.delimiter = given.delimiter;
+  csv.insist_on_delimiter = given.delimiter.has_value();
+  csv.header = csv.header && given.header;
+  csv.quotes = csv.quotes && given.quotes;
+  if (given.encoding) csv.encoding = given.encoding;
+  if (given.skip_rows) csv.skip_rows = given.skip_rows;
+  if (given.notation.decimal_mark) csv.notation.decimal_mark = given.notation.decimal_mark;
+  if (given.notation.date_order) csv.notation.date_order = given.notation.date_order;
+}
+
+}  // namespace
+
+Result<Definition> with_options(Definition definition, const LoadOptions& options) {
+  Source& source = definition.source;
+  source.all_strings = source.all_strings || options.all_strings;
+  source.on_new_column = options.on_new_column.value_or(source.on_new_column);
+  if (options.on_missing_column) source.on_missing_column = options.on_missing_column;
+  override_csv(source.csv, options.csv);
+
+  // A flag may name a column as the file's header does.
+  const auto column = [&](const std::string& given) {
+    return formats::name_columns({given}, source.fields).front();
+  };
+  const WriteMode mode =
+      options.mode.value_or(options.keys.empty() ? definition.mode() : WriteMode::merge);
+  std::vector<std::string> keys;
+  for (const std::string& key : options.keys) keys.push_back(column(key));
+
+  if (auto* store = std::get_if<ObjectStoreTarget>(&definition.target)) {
+    store->mode = mode;
+    if (!keys.empty() || mode != WriteMode::merge) store->keys = keys;
+    if (!options.partition_by.empty()) store->partition_by = options.partition_by;
+    for (PartitionBy& partition : store->partition_by) {
+      if (!options.partition_by.empty()) partition.column = column(partition.column);
+    }
+    return definition;
+  }
+  auto& table = std::get<DatabricksTarget>(definition.target);
+  if (!options.partition_by.empty() || mode > WriteMode::merge) {
+    return fail(ErrorKind::usage,
+                "a Databricks pipeline takes no --partition-by, and only the modes append, "
+                "overwrite and merge");
+  }
+  table.truncate_before_write = mode == WriteMode::overwrite;
+  if (!keys.empty() || mode == WriteMode::append) table.keys = keys;
+  if (definition.mode() != mode) {
+    return fail(ErrorKind::usage, "a merge needs keys, and an append takes none",
+                "Pass --mode merge together with --key.");
+  }
+  return definition;
+}
+
+Result<std::string> pipeline_name_for(const std::vector<std::string>& files) {
+  std::set<std::string> names;
+  for (const std::string& file : files) {
+    const std::string_view name = file_name(file);
+    const bool is_stream = file.starts_with("/dev/") || file.starts_with("/proc/");
+    names.insert(is_stream && !name.contains('.') ? ""
+                                                  : snake_case(name.substr(0, name.rfind('.'))));
+  }
+  if (names.size() == 1 && !names.begin()->empty())
+    return std::string(first_code_points(*names.begin(), 80));
+  return fail(ErrorKind::usage,
+              files.size() > 1 ? "these files have different names"
+                               : "this input has no name to give a pipeline",
+              "Say which pipeline to load into, with --pipeline NAME.");
+}
+
+}  // namespace weir::pipeline

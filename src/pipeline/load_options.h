@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/definition.h"
+
+namespace weir::pipeline {
+
+/// What the flags of one load say. They are saved where the load creates the pipeline, and
+/// otherwise hold for that run alone.
+struct LoadOptions {
+  std::optional<WriteMode> mode;
+  std::vector<std::string> keys;
+  std::vector<PartitionBy> partition_by;
+  Columns types;  // Named as the user spelled them.
+  bool all_strings = false;
+  std::optional<OnNewColumn> on_new_column;
+  std::optional<OnMissingColumn> on_missing_column;
+  formats::CsvOptions csv;  // Defaults leave the definition's values alone.
+};
+
+/// The definition that a run with these options follows.
+Result<Definition> with_options(Definition definition, const LoadOptions& options);
+
+/// The pipeline that a load of these files is for, where the user names none.
+Result<std::string> pipeline_name_for(const std::vector<std::string>& files);
+
+}  // namespace weir::pipeline

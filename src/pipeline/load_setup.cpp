@@ -1,0 +1,96 @@
+#include "pipeline/load_setup.h"
+
+#include <set>
+
+#include "base/clock.h"
+#include "base/ids.h"
+#include "base/text.h"
+#include "base/wording.h"
+#include "pipeline/definition_store.h"
+#include "pipeline/run_store.h"
+#include "pipeline/validate.h"
+
+namespace weir::pipeline {
+
+namespace {
+
+Result<std::optional<Run>> unless_rolled_back(std::optional<Run> run, Destination& destination) {
+  if (run && WEIR_TRY(destination.was_rolled_back(run->written.table))) return std::nullopt;
+  return run;
+}
+
+}  // namespace
+
+Result<LoadInput> LoadInput::open(const Context& context, const LoadRequest& request) {
+  LoadInput input{.scratch = WEIR_TRY(Scratch::create(context.settings.temporary_folder))};
+  std::set<std::string> seen;
+  for (const std::string& path : request.files) {
+    if (!seen.insert(absolute_path(path)).second) {
+      return fail(ErrorKind::usage, fmt("{} is named twice, which would double its rows", path),
+                  "Name each file once.");
+    }
+    input.files.push_back(
+        WEIR_TRY(formats::open_input(path, *input.scratch, context.cancellation)));
+  }
+  input.fingerprint = WEIR_TRY(formats::fingerprint(input.files, context.cancellation));
+  return input;
+}
+
+Result<LoadDefinitions> LoadDefinitions::find(const Context& context, const LoadRequest& request) {
+  const auto stored = WEIR_TRY(DefinitionStore(context.database).find(request.pipeline));
+  Definition effective = WEIR_TRY(
+      with_options(stored.value_or(default_definition(request.pipeline)), request.options));
+  // Keys and partitions are checked against the columns once the files' own are known.
+  Definition without_columns = effective;
+  without_columns.source.fields.clear();
+  WEIR_TRY(validate(without_columns));
+  return LoadDefinitions{stored.value_or(effective), effective};
+}
+
+Run new_run(const LoadRequest& request, const LoadInput& input,
+            const LoadDefinitions& definitions) {
+  std::vector<std::string> names;
+  for (const formats::InputFile& file : input.files) names.push_back(file.name);
+  return {.id = random_uuid(),
+          .pipeline = definitions.saved.name,
+          .definition_version = definitions.saved.version,
+          .mode = spelling(definitions.effective.mode()),
+          .source = listed(names),
+          .fingerprint = input.fingerprint,
+          .idempotency_key = request.idempotency_key,
+          .started_ms = now_ms()};
+}
+
+RunFacts facts_of(const Run& run, const LoadInput& input) {
+  std::vector<std::string> names;
+  for (const formats::InputFile& file : input.files) names.emplace_back(file_name(file.name));
+  return {run.id, run.started_ms, run.definition_version, listed(names)};
+}
+
+Result<std::optional<Run>> find_same_bytes(const Context& context, const Run& run,
+                                           Destination& destination) {
+  return unless_rolled_back(
+      WEIR_TRY(RunStore(context.database).with_fingerprint(run.pipeline, run.fingerprint)),
+      destination);
+}
+
+Result<std::optional<Run>> find_repeated(const Context& context, const Run& run,
+                                         Destination& destination) {
+  RunStore runs(context.database);
+  if (run.idempotency_key) {
+    auto first = WEIR_TRY(unless_rolled_back(
+        WEIR_TRY(runs.with_key(run.pipeline, *run.idempotency_key)), destination));
+    if (!first || first->fingerprint == run.fingerprint) return first;
+    return fail(ErrorKind::conflict,
+                fmt("the idempotency key {} was used by run {}, for other content",
+                    in_quotes(*run.idempotency_key), first->id),
+                "Use a new key for new content.");
+  }
+  auto earlier = WEIR_TRY(runs.with_fingerprint(run.pipeline, run.fingerprint));
+  // Only an append can double rows; any other mode has to take effect, whatever came between.
+  const bool is_retry = earlier && earlier->unreported && earlier->mode == run.mode &&
+                        run.mode == spelling(WriteMode::append);
+  return unless_rolled_back(is_retry ? earlier : std::nullopt, destination);
+}
+
+}  // namespace weir::pipeline

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "formats/input_file.h"
+#include "pipeline/load.h"
+#include "pipeline/reading.h"
+
+// What a load and its dry run both start with.
+namespace weir::pipeline {
+
+struct LoadInput {
+  std::unique_ptr<Scratch> scratch;
+  std::vector<formats::InputFile> files;
+  std::string fingerprint;
+
+  static Result<LoadInput> open(const Context& context, const LoadRequest& request);
+};
+
+struct LoadDefinitions {
+  Definition saved;      // Version 0 where the load creates it.
+  Definition effective;  // With the request's options.
+
+  static Result<LoadDefinitions> find(const Context& context, const LoadRequest& request);
+};
+
+/// A run that has not been saved yet.
+Run new_run(const LoadRequest& request, const LoadInput& input, const LoadDefinitions& definitions);
+RunFacts facts_of(const Run& run, const LoadInput& input);
+
+/// The earlier run that this one would only repeat: one with the same key, or one that landed the
+/// same bytes without being able to say so. Fails where the key was used for other content.
+Result<std::optional<Run>> find_repeated(const Context& context, const Run& run,
+                                         Destination& destination);
+
+/// The latest run that loaded the same bytes, unless it was rolled back.
+Result<std::optional<Run>> find_same_bytes(const Context& context, const Run& run,
+                                           Destination& destination);
+
+constexpr const char* no_rows_warning = "the input has no rows, so nothing was changed";
+
+}  // namespace weir::pipeline

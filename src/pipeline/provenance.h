@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/rows.h"
+#include "pipeline/definition.h"
+
+namespace weir::pipeline {
+
+enum class ProvenanceKind { run_id, ingested_at, config_version, tap_run, script_sha, source };
+
+/// What a run knows about where its rows came from.
+struct RunFacts {
+  std::string run_id;
+  int64_t started_ms = 0;
+  int64_t definition_version = 0;
+  std::string source_name;  // The files' names, without their folders.
+};
+
+/// The columns that `provenance` asks for, in their fixed order; none unless it stamps.
+Result<std::vector<ProvenanceKind>> provenance_kinds(const Provenance& provenance);
+
+/// Text columns such as `_weir_run_id`, with their comments.
+Columns provenance_columns(const Definition& definition, const std::string& marker);
+bool is_provenance_column(std::string_view name, const std::string& marker);
+
+/// `rows` with the definition's provenance columns added. `rows` must outlive the result.
+std::unique_ptr<RowSource> with_provenance(RowSource& rows, const Definition& definition,
+                                           const std::string& marker, const RunFacts& facts);
+
+}  // namespace weir::pipeline

@@ -1,0 +1,198 @@
+#include "pipeline/recovery.h"
+
+#include <algorithm>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "pipeline/definition_json.h"
+#include "pipeline/definition_store.h"
+
+namespace weir::pipeline {
+namespace {
+
+using Verdict = Settlement::Verdict;
+
+/// The definition with what a run learned. If it was saved again meanwhile, only columns are added.
+std::optional<Definition> with_learning(const std::optional<Definition>& current,
+                                        const Definition& learned) {
+  if (!current) return learned;
+  Definition next = *current;
+  if (current->version == learned.version) {
+    next.source = learned.source;
+  } else {
+    for (const Column& field : learned.source.fields) {
+      if (find_column(next.source.fields, field.name) ||
+          !std::ranges::contains(learned.source.inferred, field.name))
+        continue;
+      next.source.fields.push_back(field);
+      next.source.inferred.push_back(field.name);
+    }
+  }
+  return next.source == current->source ? std::nullopt : std::optional(std::move(next));
+}
+
+Error interrupted() {
+  return {ErrorKind::cancelled, "the run was interrupted, and none of its rows landed",
+          "Load the file again."};
+}
+
+Error still_open(const Run& run) {
+  return {ErrorKind::outcome_unknown, fmt("it cannot be told yet whether run {} landed", run.id),
+          fmt("Try again later. Or look at the table, then say which with `weir runs resolve {} "
+              "--landed` or `--failed`.",
+              run.id)};
+}
+
+Status record_late_landing(const Context& context, state::Lease& lease, Run& run,
+                           const Intent& intent, const Written& written) {
+  run.written = written;
+  run.unreported = true;
+  run.add(Level::warning,
+          "the run ended before it could confirm its commit, but its rows did land");
+  return record_landing(context, lease, run, WEIR_TRY(parse_definition(intent.definition)));
+}
+
+Result<Settlement> settle_intent(const Context& context, state::Lease& lease,
+                                 const Intent& intent) {
+  Run run = WEIR_TRY(RunStore(context.database).get(intent.run_id));
+  const auto destination =
+      WEIR_TRY(context.destination(WEIR_TRY(parse_definition(intent.definition))));
+  const Settlement settlement = WEIR_TRY(destination->settle(intent.detail));
+  const bool was_running = run.status == RunStatus::processing;
+  if (settlement.verdict == Verdict::landed) {
+    WEIR_TRY(record_late_landing(context, lease, run, intent, settlement.written));
+  } else if (settlement.verdict == Verdict::not_landed) {
+    if (!was_running)
+      run.add(Level::info, "none of the run's rows landed, and its files were removed");
+    WEIR_TRY(record_failure(context, lease, run,
+                            was_running ? interrupted() : run.error.value_or(interrupted()),
+                            false));
+  } else if (was_running) {
+    const Error open{ErrorKind::outcome_unknown,
+                     "the run was interrupted during its commit, which has not landed so far",
+                     "Load the file again: Weir first checks on this run, so the rows land once."};
+    WEIR_TRY(record_failure(context, lease, run,
+                            settlement.verdict == Verdict::blocking ? still_open(run) : open,
+                            true));
+  }
+  return settlement;
+}
+
+Status abandon(const Context& context, state::Lease& lease, const Intent& intent,
+               const std::string& reason) {
+  // The destination may be gone for good, which is often why a person has to step in.
+  if (const auto destination = context.destination(WEIR_TRY(parse_definition(intent.definition)))) {
+    std::ignore = (*destination)->abandon(intent.detail);
+  }
+  Run run = WEIR_TRY(RunStore(context.database).get(intent.run_id));
+  return record_failure(context, lease, run, {ErrorKind::cancelled, reason}, false);
+}
+
+}  // namespace
+
+Status record_landing(const Context& context, state::Lease& lease, Run& run,
+                      const Definition& learned) {
+  run.error.reset();
+  run.status = run.texts(Level::warning).empty() ? RunStatus::success : RunStatus::warning;
+  run.finished_ms = now_ms();
+  return lease.fenced([&]() -> Status {
+    const std::string note =
+        fmt("{} run {}", learned.version == 0 ? "created by" : "columns learned in", run.id);
+    WEIR_TRY(DefinitionStore(context.database)
+                 .revise(run.pipeline, context.actor.label, note,
+                         [&](const std::optional<Definition>& current) {
+                           return Result<std::optional<Definition>>(
+                               with_learning(current, learned));
+                         }));
+    RunStore runs(context.database);
+    WEIR_TRY(runs.save(run));
+    return runs.remove_intent(run.id);
+  });
+}
+
+Status record_failure(const Context& context, state::Lease& lease, Run& run, const Error& error,
+                      bool keep_intent) {
+  if (!run.error || run.error->message != error.message) run.add(Level::error, error.describe());
+  if (run.status == RunStatus::processing) run.finished_ms = now_ms();
+  run.status = RunStatus::error;
+  run.error = error;
+  return lease.fenced([&]() -> Status {
+    RunStore runs(context.database);
+    WEIR_TRY(runs.save(run));
+    return keep_intent ? Status() : runs.remove_intent(run.id);
+  });
+}
+
+Status settle_runs(const Context& context, state::Lease& lease, const std::string& pipeline,
+                   const std::string& own_run) {
+  RunStore runs(context.database);
+  for (const Intent& intent : WEIR_TRY(runs.intents(pipeline))) {
+    if (intent.run_id == own_run) continue;
+    const auto settlement = settle_intent(context, lease, intent);
+    if (!settlement) {
+      Error error =
+          settlement.error().within(fmt("cannot tell what became of run {}", intent.run_id));
+      error.fix += fmt("{}If that cannot be mended, see `weir runs resolve --help`.",
+                       error.fix.empty() ? "" : " ");
+      return fail(error);
+    }
+    if (settlement->verdict == Verdict::blocking) return fail(still_open({.id = intent.run_id}));
+  }
+  for (const Run& summary : WEIR_TRY(runs.processing(pipeline))) {
+    if (summary.id == own_run) continue;
+    Run run = WEIR_TRY(runs.get(summary.id));
+    WEIR_TRY(record_failure(context, lease, run, interrupted(), false));
+  }
+  return {};
+}
+
+void settle_abandoned_runs(const Context& context) {
+  // A command that only reads should not hang on a store that is down.
+  Settings hasty = context.settings;
+  hasty.retry_seconds = 0;
+  hasty.statement_timeout_seconds = 0;
+  const Context quick = context.with(hasty, context.cancellation);
+  for (const std::string& pipeline :
+       RunStore(context.database).unsettled_pipelines().value_or(std::vector<std::string>{})) {
+    if (const auto lease = quick.try_lease(pipeline); lease && *lease)
+      std::ignore = settle_runs(quick, **lease, pipeline);
+  }
+}
+
+Status give_up_runs(const Context& context, state::Lease& lease, const std::string& pipeline) {
+  std::ignore = settle_runs(context, lease, pipeline);
+  for (const Intent& intent : WEIR_TRY(RunStore(context.database).intents(pipeline))) {
+    WEIR_TRY(abandon(context, lease, intent,
+                     "the run's outcome was still open when its pipeline was reset or deleted"));
+  }
+  return {};
+}
+
+Result<Run> resolve_run(const Context& context, const std::string& run_id, bool landed) {
+  RunStore runs(context.database);
+  Run run = WEIR_TRY(runs.get(run_id));
+  const auto lease = WEIR_TRY(context.lease(run.pipeline));
+  const std::vector<Intent> intents = WEIR_TRY(runs.intents(run.pipeline));
+  const auto intent = std::ranges::find(intents, run.id, &Intent::run_id);
+  Settlement settlement{Verdict::blocking};
+  if (intent != intents.end())
+    settlement = settle_intent(context, *lease, *intent).value_or(settlement);
+  run = WEIR_TRY(runs.get(run.id));
+
+  if (intent == intents.end() || settlement.verdict == Verdict::landed ||
+      settlement.verdict == Verdict::not_landed) {
+    if (run.succeeded() == landed) return run;
+    return fail(ErrorKind::conflict,
+                fmt("run {} is known {}", run.id, landed ? "not to have landed" : "to have landed"),
+                "Only a run whose outcome is open can be resolved.");
+  }
+  if (landed) {
+    WEIR_TRY(record_late_landing(context, *lease, run, *intent, settlement.written));
+  } else {
+    WEIR_TRY(
+        abandon(context, *lease, *intent, fmt("{} marked the run as failed", context.actor.label)));
+  }
+  return runs.get(run.id);
+}
+
+}  // namespace weir::pipeline

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pipeline/context.h"
+#include "pipeline/run_store.h"
+
+// Ends runs, from what they did or from what their destination shows.
+namespace weir::pipeline {
+
+/// Records in one transaction that `run` landed, and saves what `learned` adds to the definition.
+Status record_landing(const Context& context, state::Lease& lease, Run& run,
+                      const Definition& learned);
+
+/// Records that `run` failed. Its intent stays while `keep_intent`.
+Status record_failure(const Context& context, state::Lease& lease, Run& run, const Error& error,
+                      bool keep_intent);
+
+/// Settles the pipeline's earlier runs, but for `own_run`. Fails where one cannot be settled, or
+/// is open in a way that a new run must not follow.
+Status settle_runs(const Context& context, state::Lease& lease, const std::string& pipeline,
+                   const std::string& own_run = {});
+
+/// Like `settle_runs` for every pipeline whose lease is free. What cannot be settled now waits.
+void settle_abandoned_runs(const Context& context);
+
+/// Settles what can be, and gives up the rest, ahead of removing the pipeline's data.
+Status give_up_runs(const Context& context, state::Lease& lease, const std::string& pipeline);
+
+/// Ends an open run on a person's word, unless the destination can tell by now.
+Result<Run> resolve_run(const Context& context, const std::string& run_id, bool landed);
+
+}  // namespace weir::pipeline

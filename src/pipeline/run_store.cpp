@@ -1,0 +1,222 @@
+#include "pipeline/run_store.h"
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/wording.h"
+
+namespace weir::pipeline {
+namespace {
+
+constexpr const char* run_columns = R"sql(
+  id, pipeline, definition_version, status, mode, source, fingerprint, idempotency_key, started_at,
+  finished_at, record_count, table_name, location, metadata_location, snapshot_id, error, fix,
+  unreported)sql";
+
+template <class Enum>
+Enum from_text(const std::string& text, Enum last) {
+  int value = 0;
+  while (value < static_cast<int>(last) && to_string(static_cast<Enum>(value)) != text) ++value;
+  return static_cast<Enum>(value);
+}
+
+Run to_run(const state::Row& row) {
+  Run run{.id = row.text(0),
+          .pipeline = row.text(1),
+          .definition_version = row.integer(2),
+          .status = from_text(row.text(3), RunStatus::error),
+          .mode = row.text(4),
+          .source = row.text(5),
+          .fingerprint = row.text(6),
+          .idempotency_key = row.cells[7],
+          .started_ms = row.integer(8),
+          .finished_ms = row.integer(9),
+          .written = {row.integer(10), {row.text(11), row.text(12), row.text(13), row.text(14)}},
+          .unreported = row.integer(17) != 0};
+  if (!row.text(15).empty()) run.error = Error{.message = row.text(15), .fix = row.text(16)};
+  return run;
+}
+
+}  // namespace
+
+state::Migrations run_migrations() {
+  return {"runs", {R"sql(
+    CREATE TABLE runs (
+      position {serial_key},
+      id TEXT NOT NULL UNIQUE,
+      pipeline TEXT NOT NULL,
+      folded_pipeline TEXT NOT NULL,
+      definition_version BIGINT NOT NULL,
+      status TEXT NOT NULL,
+      mode TEXT NOT NULL,
+      source TEXT NOT NULL,
+      fingerprint TEXT NOT NULL,
+      idempotency_key TEXT,
+      started_at BIGINT NOT NULL,
+      finished_at BIGINT NOT NULL,
+      record_count BIGINT NOT NULL,
+      table_name TEXT NOT NULL,
+      location TEXT NOT NULL,
+      metadata_location TEXT NOT NULL,
+      snapshot_id TEXT NOT NULL,
+      error TEXT NOT NULL,
+      fix TEXT NOT NULL,
+      unreported INTEGER NOT NULL
+    );
+    CREATE INDEX runs_by_pipeline ON runs (folded_pipeline, position);
+    CREATE INDEX runs_by_fingerprint ON runs (folded_pipeline, fingerprint);
+    CREATE INDEX runs_by_key ON runs (folded_pipeline, idempotency_key) WHERE idempotency_key IS NOT NULL;
+    CREATE INDEX runs_processing ON runs (folded_pipeline) WHERE status = 'processing';
+    CREATE TABLE run_events (
+      run_id TEXT NOT NULL REFERENCES runs (id),
+      position BIGINT NOT NULL,
+      recorded_at BIGINT NOT NULL,
+      level TEXT NOT NULL,
+      description TEXT NOT NULL,
+      PRIMARY KEY (run_id, position)
+    );
+    CREATE TABLE run_intents (
+      run_id TEXT PRIMARY KEY REFERENCES runs (id),
+      definition TEXT NOT NULL,
+      detail TEXT NOT NULL
+    ))sql"}};
+}
+
+Status RunStore::save(const Run& run) {
+  return database_.transaction([&]() -> Status {
+    const TableRef& table = run.written.table;
+    const Error error = run.error.value_or(Error{});
+    WEIR_TRY(database_.execute(
+        fmt(R"sql(
+          INSERT INTO runs ({}, folded_pipeline)
+          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
+          ON CONFLICT (id) DO UPDATE SET definition_version = $3, status = $4, finished_at = $10,
+            record_count = $11, table_name = $12, location = $13, metadata_location = $14,
+            snapshot_id = $15, error = $16, fix = $17, unreported = $18)sql",
+            run_columns),
+        {run.id, run.pipeline, run.definition_version, to_string(run.status), run.mode, run.source,
+         run.fingerprint, run.idempotency_key, run.started_ms, run.finished_ms, run.written.rows,
+         table.name, table.location, table.metadata_location, table.snapshot_id, error.message,
+         error.fix, run.unreported, unicode_lower(run.pipeline)}));
+    for (size_t i = 0; i < run.events.size(); ++i) {
+      const Event& event = run.events[i];
+      WEIR_TRY(database_.execute(
+          "INSERT INTO run_events VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+          {run.id, i, event.time_ms, to_string(event.level), event.text}));
+    }
+    return {};
+  });
+}
+
+Result<std::vector<Run>> RunStore::select(const std::string& clauses,
+                                          const state::Parameters& parameters) {
+  std::vector<Run> runs;
+  for (const state::Row& row :
+       WEIR_TRY(database_.query(fmt("SELECT {} FROM runs {}", run_columns, clauses), parameters))) {
+    runs.push_back(to_run(row));
+  }
+  return runs;
+}
+
+Result<Run> RunStore::get(const std::string& id) {
+  std::vector<Run> runs = WEIR_TRY(select("WHERE id = $1", {id}));
+  if (runs.empty() && id.size() >= 4)
+    runs = WEIR_TRY(select("WHERE substr(id, 1, length($1)) = $1 LIMIT 2", {id}));
+  if (runs.size() != 1) {
+    return fail(
+        ErrorKind::not_found,
+        fmt("{} the id {}", runs.empty() ? "no run has" : "several runs start with", in_quotes(id)),
+        "See `weir runs`.");
+  }
+  Run& run = runs.front();
+  for (const state::Row& row :
+       WEIR_TRY(database_.query("SELECT recorded_at, level, description FROM run_events WHERE "
+                                "run_id = $1 ORDER BY position",
+                                {run.id}))) {
+    run.events.push_back({row.integer(0), from_text(row.text(1), Level::error), row.text(2)});
+  }
+  return std::move(run);
+}
+
+Result<std::vector<Run>> RunStore::recent(const std::optional<std::string>& pipeline,
+                                          int64_t limit) {
+  if (!pipeline) return select("ORDER BY position DESC LIMIT $1", {limit});
+  return select("WHERE folded_pipeline = $1 ORDER BY position DESC LIMIT $2",
+                {unicode_lower(*pipeline), limit});
+}
+
+Result<std::vector<Run>> RunStore::processing(const std::string& pipeline) {
+  return select("WHERE folded_pipeline = $1 AND status = 'processing'", {unicode_lower(pipeline)});
+}
+
+Result<std::optional<Run>> RunStore::latest_success(const std::string& pipeline, const char* column,
+                                                    const std::string& value) {
+  const std::vector<Run> runs =
+      WEIR_TRY(select(fmt("WHERE folded_pipeline = $1 AND {} = $2 AND status IN ('success', "
+                          "'warning') ORDER BY position DESC LIMIT 1",
+                          column),
+                      {unicode_lower(pipeline), value}));
+  if (runs.empty()) return std::nullopt;
+  return WEIR_TRY(get(runs.front().id));
+}
+
+Result<std::optional<Run>> RunStore::with_key(const std::string& pipeline, const std::string& key) {
+  return latest_success(pipeline, "idempotency_key", key);
+}
+
+Result<std::optional<Run>> RunStore::with_fingerprint(const std::string& pipeline,
+                                                      const std::string& fingerprint) {
+  return latest_success(pipeline, "fingerprint", fingerprint);
+}
+
+Result<bool> RunStore::has_landed_rows(const std::string& pipeline) {
+  return !WEIR_TRY(
+              select(
+                  "WHERE folded_pipeline = $1 AND fingerprint <> '' AND record_count > 0 LIMIT 1",
+                  {unicode_lower(pipeline)}))
+              .empty();
+}
+
+Status RunStore::release(const std::string& pipeline,
+                         const std::optional<std::string>& snapshot_id) {
+  WEIR_TRY(database_.execute(R"sql(
+    UPDATE runs SET idempotency_key = NULL, fingerprint = '', unreported = 0
+    WHERE folded_pipeline = $1 AND snapshot_id = COALESCE($2, snapshot_id) AND status IN ('success', 'warning'))sql",
+                             {unicode_lower(pipeline), snapshot_id}));
+  return {};
+}
+
+Status RunStore::save_intent(const Intent& intent) {
+  WEIR_TRY(
+      database_.execute("INSERT INTO run_intents VALUES ($1, $2, $3) ON CONFLICT (run_id) DO "
+                        "UPDATE SET definition = $2, detail = $3",
+                        {intent.run_id, intent.definition, intent.detail}));
+  return {};
+}
+
+Status RunStore::remove_intent(const std::string& run_id) {
+  WEIR_TRY(database_.execute("DELETE FROM run_intents WHERE run_id = $1", {run_id}));
+  return {};
+}
+
+Result<std::vector<Intent>> RunStore::intents(const std::string& pipeline) {
+  const auto rows = WEIR_TRY(database_.query(R"sql(
+    SELECT run_id, pipeline, definition, detail FROM run_intents JOIN runs ON runs.id = run_id
+    WHERE folded_pipeline = $1 ORDER BY position)sql",
+                                             {unicode_lower(pipeline)}));
+  std::vector<Intent> intents;
+  for (const state::Row& row : rows)
+    intents.push_back({row.text(0), row.text(1), row.text(2), row.text(3)});
+  return intents;
+}
+
+Result<std::vector<std::string>> RunStore::unsettled_pipelines() {
+  std::vector<std::string> names;
+  for (const state::Row& row : WEIR_TRY(database_.query(R"sql(
+         SELECT pipeline FROM runs WHERE status = 'processing'
+         UNION SELECT pipeline FROM runs WHERE id IN (SELECT run_id FROM run_intents))sql"))) {
+    names.push_back(row.text(0));
+  }
+  return names;
+}
+
+}  // namespace weir::pipeline

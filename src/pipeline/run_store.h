@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/run.h"
+#include "state/database.h"
+#include "state/migrations.h"
+
+namespace weir::pipeline {
+
+state::Migrations run_migrations();
+
+/// Runs, their events and their intents. Changes to a pipeline's runs are made under its lease.
+class RunStore {
+ public:
+  explicit RunStore(state::Database& database) : database_(database) {}
+
+  /// Inserts or updates the run, and adds the events that are not saved yet.
+  Status save(const Run& run);
+
+  /// Also takes a start of the id that only one run has.
+  Result<Run> get(const std::string& id);
+
+  /// Newest first, without their events.
+  Result<std::vector<Run>> recent(const std::optional<std::string>& pipeline, int64_t limit);
+  Result<std::vector<Run>> processing(const std::string& pipeline);
+
+  /// The latest run that succeeded with this key, or with these bytes.
+  Result<std::optional<Run>> with_key(const std::string& pipeline, const std::string& key);
+  Result<std::optional<Run>> with_fingerprint(const std::string& pipeline,
+                                              const std::string& fingerprint);
+
+  /// Whether a run has loaded rows that were not taken out again.
+  Result<bool> has_landed_rows(const std::string& pipeline);
+
+  /// Forgets the keys and fingerprints of runs whose rows have been taken out: those that made one
+  /// snapshot, or all of the pipeline's.
+  Status release(const std::string& pipeline, const std::optional<std::string>& snapshot_id = {});
+
+  Status save_intent(const Intent& intent);
+  Status remove_intent(const std::string& run_id);
+  Result<std::vector<Intent>> intents(const std::string& pipeline);
+
+  /// The pipelines that have an intent, or a run that has not ended.
+  Result<std::vector<std::string>> unsettled_pipelines();
+
+ private:
+  Result<std::vector<Run>> select(const std::string& clauses, const state::Parameters& parameters);
+  Result<std::optional<Run>> latest_success(const std::string& pipeline, const char* column,
+                                            const std::string& value);
+
+  state::Database& database_;
+};
+
+}  // namespace weir::pipeline

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/result_sink.h"
+#include "pipeline/context.h"
+
+namespace weir::query {
+
+struct Query {
+  std::optional<std::string> text;  // Without one, all of `pipeline`.
+  std::optional<std::string> pipeline;
+  std::optional<int64_t> row_limit;
+  // These two apply to `pipeline`; other tables are read as they are now.
+  std::optional<int64_t> snapshot;
+  std::optional<int64_t> as_of_ms;
+};
+
+struct QueryReport {
+  bool truncated = false;
+  std::vector<std::string> warnings;
+  // Of `Query::pipeline`.
+  std::string location;
+  std::string format;
+  std::optional<int64_t> snapshot;
+  int64_t snapshot_ms = 0;
+};
+
+/// Runs one read-only SELECT in which pipelines are the table names.
+Result<QueryReport> run_query(const pipeline::Context& context, const Query& query,
+                              ResultSink& sink);
+
+}  // namespace weir::query
