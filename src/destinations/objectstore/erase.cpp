@@ -31,10 +31,16 @@ Status add_table(storage::ObjectStore& store, const iceberg::Table& table, Stage
   return {};
 }
 
+/// A prefix stays guarded after the pipeline has gone on to a table somewhere else.
+bool committed_here(const TableSite& site) {
+  return site.record.committed && site.is_guarded() &&
+         storage::normalize(site.record.committed->location) == site.location;
+}
+
 /// The table that was committed through the catalog at this prefix, as recent as can be had.
 std::optional<iceberg::Table> catalog_table(TableSite& site, storage::ObjectStore& store) {
   const std::optional<CatalogTable>& entry = site.record.committed;
-  if (!entry || !site.is_guarded() || entry->metadata_location.empty()) return std::nullopt;
+  if (!committed_here(site) || entry->metadata_location.empty()) return std::nullopt;
   if (site.context.settings.unity_catalog_sync) {
     const auto current =
         site.catalog_of(*entry).and_then([](const auto& catalog) { return catalog->load(); });
@@ -96,7 +102,7 @@ Result<pipeline::Erased> erase_own_files(TableSite& site) {
     erased.files += std::ssize(stage);
   }
   site.record.erasing.clear();
-  if (site.record.committed && site.is_guarded()) site.record.committed->metadata_location.clear();
+  if (committed_here(site)) site.record.committed->metadata_location.clear();
   WEIR_TRY(site.save());
 
   if (WEIR_TRY(store->list(site.location)).empty()) std::ignore = store->tidy(site.location, "");
