@@ -8,7 +8,10 @@
 namespace weir::databricks {
 
 Error with_external_access_fix(Error error, const TableName& table, const std::string& location) {
-  const std::string said = replace_all(ascii_lower(error.message), "_", " ");
+  // Only the server's words count, and not the names that come before them.
+  const size_t answer = error.message.find("HTTP ");
+  if (answer == std::string::npos) return error;
+  const std::string said = replace_all(ascii_lower(error.message.substr(answer)), "_", " ");
   const auto quoted = [](const std::string& name) {
     return fmt("`{}`", replace_all(name, "`", "``"));
   };

@@ -6,8 +6,8 @@
 #include "destinations/objectstore/catalog_messages.h"
 #include "destinations/objectstore/maintenance.h"
 #include "destinations/objectstore/observation.h"
+#include "destinations/objectstore/own_table.h"
 #include "destinations/objectstore/ownership.h"
-#include "destinations/objectstore/table_opener.h"
 #include "storage/location.h"
 
 namespace weir::destinations {

@@ -24,8 +24,12 @@ std::string product_name(const TableSite& site) {
 Error with_prerequisite(const TableSite& site, Error error) {
   if (!site.definition.unity_catalog || !site.is_databricks(site.wanted_table().secret))
     return error;
-  return databricks::with_external_access_fix(std::move(error), site.wanted_table().name,
-                                              site.location);
+  const TableName name = site.wanted_table().name;
+  return databricks::with_external_access_fix(
+      std::move(error), name,
+      site.definition.catalog_mode() == CatalogMode::managed
+          ? fmt("the MANAGED LOCATION of {}.{}", name.catalog, name.schema)
+          : site.location);
 }
 
 Error explain(const TableSite& site, const Observation& seen, Reason reason) {
@@ -80,6 +84,10 @@ Error explain(const TableSite& site, const Observation& seen, Reason reason) {
           fmt("the history of {} has split: the catalog is at {}, and the prefix is at {}", name,
               found.metadata_location, path_file),
           "Something wrote to the table by path. Check which rows you need, then " + start_over);
+    case Reason::files_removed:
+      return error(fmt("Unity Catalog still holds {}, whose files at {} have been removed", name,
+                       site.location),
+                   fmt("Weir never drops a table. Have an admin drop {}.", name));
     case Reason::other_bucket:
       return error(fmt("the catalog placed {} in {}, and the pipeline writes to {}", name,
                        bucket_of(found.metadata.location), bucket_of(site.location)),
@@ -108,6 +116,12 @@ Error explain(const TableSite& site, const Observation& seen, Reason reason) {
                        earlier_name, earlier.location),
                    fmt("Keep catalogMode managed, or have an admin drop {} first.", earlier_name));
     case Reason::renamed_while_guarded:
+      if (earlier_name == name) {
+        return error(fmt("the files at {} were committed through the catalog, which no longer has "
+                         "their table",
+                         site.location),
+                     "Point the pipeline at a new prefix.");
+      }
       return error(fmt("the table at {} was committed through the catalog as {}, and the pipeline "
                        "now names {}",
                        site.location, earlier_name, name),
@@ -119,10 +133,8 @@ Error explain(const TableSite& site, const Observation& seen, Reason reason) {
 std::string forgetting_warning(const TableSite& site, const Observation& seen) {
   const CatalogTable& earlier = *site.record.committed;
   if (seen.situation.committed == Committed::dropped) {
-    return fmt(
-        "the catalog no longer has {}, which earlier runs committed to; ignoring that state and "
-        "starting a new table",
-        earlier.name.qualified());
+    return fmt("the catalog no longer has {}, which earlier runs committed to; ignoring that state",
+               earlier.name.qualified());
   }
   return fmt(
       "forgetting the managed table {} at {}, which this pipeline no longer reaches; it stays in "

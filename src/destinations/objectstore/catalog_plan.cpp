@@ -21,7 +21,9 @@ CatalogPlan plan_managed(const Situation& now) {
   if (has_rest_table) return failure(Reason::would_leave_rest);
   switch (now.in_catalog) {
     case InCatalog::absent: return {Action::create, Reason::none, now.committed != Committed::none};
-    case InCatalog::own_managed: return {Action::commit};
+    case InCatalog::own_managed:
+      return {Action::commit, Reason::none,
+              now.committed == Committed::elsewhere || now.committed == Committed::dropped};
     case InCatalog::own_far_away: return failure(Reason::other_bucket);
     default: return failure(Reason::name_taken);
   }
@@ -29,19 +31,18 @@ CatalogPlan plan_managed(const Situation& now) {
 
 /// Only the catalog knows the current metadata at this prefix, so nothing may fall back to a path.
 CatalogPlan plan_guarded(const Situation& now) {
-  const bool dropped = now.committed == Committed::dropped;
-  if (now.delete_before_write && !dropped) return failure(Reason::would_delete_catalog_table);
+  if (now.delete_before_write) return failure(Reason::would_delete_catalog_table);
   if (now.wanted != CatalogMode::rest) return failure(Reason::would_leave_rest);
   if (!now.sync_on) return failure(Reason::sync_off);
   switch (now.in_catalog) {
     case InCatalog::not_asked:
     case InCatalog::unreachable: return failure(Reason::unreachable);
-    case InCatalog::current:
-      return now.delete_before_write ? failure(Reason::would_delete_catalog_table)
-                                     : CatalogPlan{Action::commit};
+    case InCatalog::current: return {Action::commit};
+    case InCatalog::emptied: return failure(Reason::files_removed);
     case InCatalog::absent:
-      return dropped && !now.committed_as_managed ? CatalogPlan{Action::adopt}
-                                                  : failure(Reason::renamed_while_guarded);
+      return now.committed == Committed::dropped && !now.committed_as_managed
+                 ? CatalogPlan{Action::adopt}
+                 : failure(Reason::renamed_while_guarded);
     case InCatalog::behind:
     case InCatalog::diverged: return failure(Reason::history_split);
     default: return failure(Reason::name_taken);
@@ -49,9 +50,9 @@ CatalogPlan plan_guarded(const Situation& now) {
 }
 
 CatalogPlan plan_rest(const Situation& now) {
-  const bool at_prefix = now.in_catalog == InCatalog::current ||
-                         now.in_catalog == InCatalog::behind ||
-                         now.in_catalog == InCatalog::diverged;
+  const bool at_prefix =
+      now.in_catalog == InCatalog::current || now.in_catalog == InCatalog::behind ||
+      now.in_catalog == InCatalog::emptied || now.in_catalog == InCatalog::diverged;
   if (at_prefix && now.delete_before_write) return failure(Reason::would_delete_catalog_table);
   switch (now.in_catalog) {
     case InCatalog::not_asked:
@@ -63,6 +64,7 @@ CatalogPlan plan_rest(const Situation& now) {
     case InCatalog::current: return {Action::commit};
     case InCatalog::behind: return refusal(Reason::pointer_behind);
     case InCatalog::diverged: return failure(Reason::history_split);
+    case InCatalog::emptied: return refusal(Reason::files_removed);
     case InCatalog::foreign: return refusal(Reason::name_taken);
     default: return refusal(Reason::placed_elsewhere);
   }

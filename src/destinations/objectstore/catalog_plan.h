@@ -15,6 +15,7 @@ enum class InCatalog {
   current,       // This pipeline's table at its prefix, with nothing newer there.
   behind,        // A table at the prefix, at a file that path writes have left behind.
   diverged,      // A table at the prefix that both the catalog and path writes have moved on.
+  emptied,       // A table at the prefix whose files have been removed.
   own_managed,   // A table that this pipeline created, placed by the catalog in its bucket.
   own_far_away,  // The same, in another bucket.
   foreign,
@@ -64,6 +65,7 @@ enum class Reason {
   name_taken,
   placed_elsewhere,
   history_split,
+  files_removed,
   other_bucket,
   store_out_of_reach,
   foreign_files,

@@ -57,10 +57,27 @@ Result<std::optional<iceberg::Table>> ask_catalog(TableSite& site, const Catalog
   return WEIR_TRY(site.catalog_of(table))->load();
 }
 
+/// A catalog may go on serving a table from its own memory after a reset has removed the files.
+Result<InCatalog> examine(TableSite& site, const Observation& seen) {
+  if (!seen.in_catalog) return InCatalog::absent;
+  const InCatalog standing = classify(site, *seen.in_catalog, seen.by_path);
+  if (standing != InCatalog::current) return standing;
+  const std::string& file = seen.in_catalog->metadata_location;
+  const bool is_gone =
+      site.record.erasing == site.location ||
+      (storage::is_under(file, site.location) && !WEIR_TRY(WEIR_TRY(site.store())->size_of(file)));
+  return is_gone ? InCatalog::emptied : standing;
+}
+
 Committed look_for_committed(TableSite& site, const Observation& seen) {
   if (!site.record.committed) return Committed::none;
   const CatalogTable& entry = *site.record.committed;
   const Situation& now = seen.situation;
+  const bool same_place =
+      entry.mode == CatalogMode::managed || normalize(entry.location) == site.location;
+  // What became of the table at another prefix says nothing about the files that are guarded here.
+  if (!same_place && now.prefix_guarded && now.wanted != CatalogMode::managed)
+    return Committed::elsewhere;
   const bool same_name = now.wanted && site.wanted_table().name == entry.name;
   const bool was_asked = same_name && now.in_catalog != InCatalog::not_asked;
   // Elsewhere it matters only while it stands in the run's way.
@@ -71,8 +88,6 @@ Committed look_for_committed(TableSite& site, const Observation& seen) {
   if (was_asked && now.in_catalog != InCatalog::unreachable) table = seen.in_catalog;
   if (!was_asked && matters && now.sync_on) table = ask_catalog(site, entry);
   if (table && (!*table || (*table)->metadata.uuid != entry.uuid)) return Committed::dropped;
-  const bool same_place =
-      entry.mode == CatalogMode::managed || normalize(entry.location) == site.location;
   return same_name && same_place ? Committed::here : Committed::elsewhere;
 }
 
@@ -132,9 +147,7 @@ Result<Observation> observe(TableSite& site) {
     WEIR_TRY(site.context.cancellation.check());
     if (table) seen.in_catalog = *std::move(table);
     if (!table) seen.catalog_error = table.error();
-    now.in_catalog = !table            ? InCatalog::unreachable
-                     : seen.in_catalog ? classify(site, *seen.in_catalog, seen.by_path)
-                                       : InCatalog::absent;
+    now.in_catalog = table ? WEIR_TRY(examine(site, seen)) : InCatalog::unreachable;
   }
   now.committed = look_for_committed(site, seen);
   seen.plan = plan_catalog(now);

@@ -8,19 +8,18 @@
 namespace weir::destinations {
 namespace {
 
-/// The metadata file that the catalog points at, after registering `file` if it had no such table.
-Result<std::string> catalog_pointer(TableSite& site, const CatalogTable& entry,
-                                    const std::string& file) {
+/// The catalog's table, after registering `file` if it had none.
+Result<iceberg::Table> registered_table(TableSite& site, const CatalogTable& entry,
+                                        const std::string& file) {
   const auto catalog = WEIR_TRY(site.catalog_of(entry));
-  if (const auto known = WEIR_TRY(catalog->load())) return known->metadata_location;
+  if (const auto known = WEIR_TRY(catalog->load())) return *known;
   const iceberg::CommitOutcome outcome = catalog->register_table(file);
-  if (const auto* done = std::get_if<iceberg::Committed>(&outcome))
-    return done->table.metadata_location;
+  if (const auto* done = std::get_if<iceberg::Committed>(&outcome)) return done->table;
 
   const auto* rejected = std::get_if<iceberg::Rejected>(&outcome);
   Error error = rejected != nullptr ? rejected->reason : std::get<iceberg::Unknown>(outcome).reason;
   if (rejected == nullptr || error.kind == ErrorKind::conflict) {
-    if (const auto known = catalog->load(); known && *known) return (*known)->metadata_location;
+    if (const auto known = catalog->load(); known && *known) return **known;
   }
   if (error.kind == ErrorKind::unsupported ||
       (error.kind == ErrorKind::not_found && site.is_databricks(entry.secret))) {
@@ -31,43 +30,63 @@ Result<std::string> catalog_pointer(TableSite& site, const CatalogTable& entry,
   return fail(error);
 }
 
+/// Why the catalog's readers do not see `written`; empty where they do.
+std::string staleness(const iceberg::Table& known, const pipeline::TableRef& written) {
+  if (storage::normalize(known.metadata_location) != storage::normalize(written.metadata_location))
+    return fmt("it is at {}, and the table is at {}", known.metadata_location,
+               written.metadata_location);
+  // A table that was removed and written again reuses the names of its metadata files.
+  const auto head = known.metadata.head();
+  if (written.snapshot_id == (head ? std::to_string(head->value) : "")) return {};
+  return fmt("it holds an earlier table that was at {}", known.metadata_location);
+}
+
+void record_pointer(TableSite& site, CatalogTable entry, const std::string& pointer) {
+  TableRecord& record = site.record;
+  // The name was free for this table, so the one that runs committed to under it has been dropped.
+  if (record.committed && record.committed->name == entry.name) record.committed.reset();
+  if (record.registered && record.registered->metadata_location == pointer &&
+      record.registered->name == entry.name)
+    return;
+  entry.location = site.location;
+  entry.metadata_location = pointer;
+  entry.changed_ms = now_ms();
+  record.registered = std::move(entry);
+}
+
 }  // namespace
 
 void register_table(TableSite& site, const pipeline::TableRef& table, pipeline::Journal& journal) {
-  CatalogTable entry = site.wanted_table();
+  const CatalogTable entry = site.wanted_table();
   const std::string name = entry.name.qualified();
   TableRecord& record = site.record;
-  Result<std::string> pointer = catalog_pointer(site, entry, table.metadata_location);
-  if (pointer && !storage::is_under(*pointer, site.location + "/metadata")) {
+  Result<iceberg::Table> known = registered_table(site, entry, table.metadata_location);
+  if (!known) {
+    known = fail(with_prerequisite(site, known.error()));
+  } else if (!storage::is_under(known->metadata_location, site.location + "/metadata")) {
     record.registered.reset();
-    pointer = fail(
-        ErrorKind::denied,
-        fmt("Unity Catalog already has a table {} that points somewhere else: {}", name, *pointer),
-        "Weir never replaces, merges or drops a table. Rename the pipeline or choose another "
-        "schema.");
+    known =
+        fail(ErrorKind::denied,
+             fmt("Unity Catalog already has a table {} that points somewhere else: {}", name,
+                 known->metadata_location),
+             "Weir never replaces, merges or drops a table. Rename the pipeline or choose another "
+             "schema.");
   }
   record.last_run_id = journal.facts().run_id;
   record.refused_reason.clear();
-  record.last_error = pointer ? "" : with_prerequisite(site, pointer.error()).describe();
+  record.last_error = known ? "" : known.error().describe();
   std::string message = fmt("{} was not registered: {}", name, record.last_error);
-  if (pointer) {
-    if (!record.registered || record.registered->metadata_location != *pointer ||
-        record.registered->name != entry.name) {
-      entry.location = site.location;
-      entry.metadata_location = *pointer;
-      entry.changed_ms = now_ms();
-      record.registered = entry;
-    }
-    record.registration_is_stale =
-        storage::normalize(*pointer) != storage::normalize(table.metadata_location);
-    message = record.registration_is_stale
-                  ? fmt("Unity Catalog's pointer for {} is behind (stale): it is at {}, and the "
-                        "table is at {}. To keep it current, "
+  if (known) {
+    record_pointer(site, entry, known->metadata_location);
+    const std::string stale = staleness(*known, table);
+    record.registration_is_stale = !stale.empty();
+    message = stale.empty()
+                  ? fmt("registered {} at {}", name, known->metadata_location)
+                  : fmt("Unity Catalog's pointer for {} is behind (stale): {}. To keep it current, "
                         "have an admin drop the entry and set catalogMode rest.",
-                        name, *pointer, table.metadata_location)
-                  : fmt("registered {} at {}", name, *pointer);
+                        name, stale);
   }
-  const bool is_current = pointer && !record.registration_is_stale;
+  const bool is_current = known && !record.registration_is_stale;
   is_current ? journal.note("uc-register: " + message) : journal.warn("uc-register: " + message);
   site.audit("register", is_current ? access::Outcome::success : access::Outcome::warning, message);
   std::ignore = site.save();  // The next run asks the catalog again anyway.

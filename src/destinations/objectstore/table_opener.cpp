@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
-#include "base/clock.h"
+#include "base/ids.h"
 #include "base/text.h"
-#include "base/wording.h"
 #include "destinations/objectstore/catalog_messages.h"
 #include "destinations/objectstore/erase.h"
 #include "destinations/objectstore/ownership.h"
 #include "destinations/objectstore/place.h"
-#include "iceberg/table/commit.h"
 #include "iceberg/table/evolution.h"
 #include "storage/location.h"
 
@@ -25,27 +23,6 @@ const TextMap::value_type& long_history() {
   return property;
 }
 
-/// The record's entry for `table`, which the definition names.
-CatalogTable entry_for(const TableSite& site, const iceberg::Table& table) {
-  CatalogTable entry = site.wanted_table();
-  entry.uuid = table.metadata.uuid;
-  entry.location = table.metadata.location;
-  entry.metadata_location = table.metadata_location;
-  entry.changed_ms = now_ms();
-  return entry;
-}
-
-Result<OpenTable> existing_by_path(TableSite& site, iceberg::Table table) {
-  WEIR_TRY(check_owner(site.context, site.definition.name, table.metadata));
-  if (storage::normalize(table.metadata.location) != site.location) {
-    return fail(
-        ErrorKind::denied,
-        fmt("the table at {} says that it is at {}", site.location, table.metadata.location),
-        "Iceberg tables hold absolute paths. Move it back, or give the pipeline a new prefixKey.");
-  }
-  return OpenTable{std::move(table), WEIR_TRY(site.path_catalog()), WEIR_TRY(site.store())};
-}
-
 class Opener {
  public:
   Opener(TableSite& site, Observation& seen, RowSource& rows, pipeline::Journal& journal)
@@ -54,7 +31,8 @@ class Opener {
   Result<OpenTable> open() {
     const CatalogPlan plan = seen_.plan;
     if (plan.action == Action::fail) return give_up(explain(site_, seen_, plan.reason));
-    if (plan.action == Action::create || seen_.situation.delete_before_write)
+    if (plan.action == Action::create || plan.action == Action::adopt || plan.forgets_committed ||
+        seen_.situation.delete_before_write)
       WEIR_TRY(count_rows(rows_));
     WEIR_TRY(clear_the_way());
     switch (plan.action) {
@@ -83,14 +61,30 @@ class Opener {
                               seen_.situation.at_prefix == AtPrefix::nothing &&
                               (seen_.plan.writes_by_path() || seen_.plan.action == Action::create);
     if (guard_lapsed) std::erase(record.guarded, site_.location);
-    if (seen_.plan.forgets_committed) {
-      const std::string warning = forgetting_warning(site_, seen_);
-      journal_.warn("uc-rest: " + warning);
-      site_.audit("rest-commit", Outcome::warning, warning);
-      record.committed.reset();
+    // A managed table can be found again only through the record, so that stays until another
+    // table is there to take its place.
+    const bool forgets = seen_.plan.forgets_committed && !is_managed();
+    if (forgets) forget_committed();
+    const bool left_the_catalog =
+        !seen_.situation.wanted && !(record.refused_reason.empty() && record.last_error.empty());
+    if (left_the_catalog) {
       record.refused_reason.clear();
+      record.last_error.clear();
     }
-    return guard_lapsed || seen_.plan.forgets_committed ? site_.save() : Status();
+    return guard_lapsed || forgets || left_the_catalog ? site_.save() : Status();
+  }
+
+  void forget_committed() {
+    const std::string warning = forgetting_warning(site_, seen_);
+    journal_.warn("uc-rest: " + warning);
+    site_.audit("rest-commit", Outcome::warning, warning);
+    site_.record.committed.reset();
+    site_.record.refused_reason.clear();
+  }
+
+  Result<OpenTable> take_up(const iceberg::Table& table) {
+    if (seen_.plan.forgets_committed && is_managed()) forget_committed();
+    return through_catalog(site_, table);
   }
 
   Result<iceberg::NewTable> new_table(bool in_catalog) const {
@@ -156,11 +150,13 @@ class Opener {
       return refuse(with_prerequisite(site_, made.error()));
     }
     seen_.in_catalog = *std::move(made);
-    if (marker_property(seen_.in_catalog->metadata, site_.context.settings.marker,
-                        "creationToken") != token &&
-        answered_by_reload_) {
+    // Even after a 200: some catalogs answer a second create with the first one's table.
+    if (creation_token(seen_.in_catalog->metadata) != token) {
       created.reset();
-      return refuse(explain(site_, seen_, Reason::name_taken));
+      const Error taken = explain(site_, seen_, Reason::name_taken);
+      const bool shares_prefix =
+          storage::normalize(seen_.in_catalog->metadata.location) == site_.location;
+      return shares_prefix ? give_up(taken) : refuse(taken);
     }
     created = entry_for(site_, *seen_.in_catalog);
     created->token = token;
@@ -171,17 +167,21 @@ class Opener {
     }
     journal_.note(fmt("uc-rest: created {} at {} through the catalog",
                       site_.wanted_table().name.qualified(), seen_.in_catalog->metadata.location));
-    return through_catalog(site_, *seen_.in_catalog);
+    return take_up(*seen_.in_catalog);
+  }
+
+  std::string creation_token(const iceberg::TableMetadata& table) const {
+    return marker_property(table, site_.context.settings.marker, "creationToken");
   }
 
   /// The table that a create or register call left. After a conflict or a lost answer, that is
   /// whatever the catalog now holds, which may be someone else's.
-  Result<iceberg::Table> settled(iceberg::RestCatalog& catalog, iceberg::CommitOutcome outcome) {
+  static Result<iceberg::Table> settled(iceberg::RestCatalog& catalog,
+                                        iceberg::CommitOutcome outcome) {
     if (auto* done = std::get_if<iceberg::Committed>(&outcome)) return std::move(done->table);
     const auto* rejected = std::get_if<iceberg::Rejected>(&outcome);
     if (rejected != nullptr && rejected->reason.kind != ErrorKind::conflict)
       return fail(rejected->reason);
-    answered_by_reload_ = true;
     if (auto table = catalog.load(); table && *table) return **std::move(table);
     const Error& reason =
         rejected != nullptr ? rejected->reason : std::get<iceberg::Unknown>(outcome).reason;
@@ -193,6 +193,7 @@ class Opener {
     // current.
     const std::string file = site_.is_guarded() ? site_.record.committed->metadata_location
                                                 : seen_.by_path->metadata_location;
+    if (file.empty()) return give_up(explain(site_, seen_, Reason::foreign_files));  // Reset.
     if (!site_.is_guarded()) WEIR_TRY(existing_by_path(site_, *seen_.by_path));
     const auto catalog = WEIR_TRY(site_.catalog_of(site_.wanted_table()));
     auto registered = settled(*catalog, catalog->register_table(file));
@@ -223,9 +224,10 @@ class Opener {
 
   /// A table that reached the catalog from a path is marked, once, with the file it came from.
   Result<OpenTable> stamped(const iceberg::Table& table) {
-    OpenTable open = WEIR_TRY(through_catalog(site_, table));
+    OpenTable open = WEIR_TRY(take_up(table));
     const std::string& marker = site_.context.settings.marker;
-    if (!seen_.by_path || is_managed() ||
+    // Some catalogs name their files as a path table does, so one that they created looks like one.
+    if (!seen_.by_path || !creation_token(table.metadata).empty() ||
         !marker_property(table.metadata, marker, "adopted-from").empty())
       return open;
     const Status stamp = set_properties(
@@ -242,7 +244,6 @@ class Opener {
   Observation& seen_;
   RowSource& rows_;
   pipeline::Journal& journal_;
-  bool answered_by_reload_ = false;
 };
 
 }  // namespace
@@ -250,63 +251,6 @@ class Opener {
 Result<OpenTable> open_for_writing(TableSite& site, Observation& seen, RowSource& rows,
                                    pipeline::Journal& journal) {
   return Opener(site, seen, rows, journal).open();
-}
-
-Result<OpenTable> through_catalog(TableSite& site, iceberg::Table table) {
-  const CatalogTable entry = entry_for(site, table);
-  TableRecord& record = site.record;
-  if (!record.committed || record.committed->uuid != entry.uuid ||
-      record.committed->name != entry.name) {
-    record.committed = entry;
-    record.registered.reset();
-    if (record.created && record.created->name == entry.name) record.created.reset();
-    if (entry.mode == CatalogMode::rest && !site.is_guarded())
-      record.guarded.push_back(site.location);
-    WEIR_TRY(site.save());
-  }
-  return OpenTable{std::move(table), WEIR_TRY(site.catalog_of(entry)),
-                   WEIR_TRY(site.store_for(entry)), entry};
-}
-
-Result<OpenTable> open_for_maintenance(TableSite& site) {
-  std::get<pipeline::ObjectStoreTarget>(site.definition.target).delete_before_write = false;
-  const Observation seen = WEIR_TRY(observe(site));
-  if (seen.plan.action == Action::fail) return fail(explain(site, seen, seen.plan.reason));
-  if (seen.plan.action == Action::commit) return through_catalog(site, *seen.in_catalog);
-  if (seen.planned_table() == nullptr || site.is_guarded()) {
-    return fail(ErrorKind::not_found, fmt("pipeline {} has no table yet", site.definition.name),
-                fmt("Load something with `weir load FILE --pipeline {}`.",
-                    shell_word(site.definition.name)));
-  }
-  return existing_by_path(site, *seen.by_path);
-}
-
-Status remember_commit(TableSite& site, const OpenTable& table) {
-  if (!table.entry || !site.record.committed ||
-      site.record.committed->uuid != table.table.metadata.uuid)
-    return {};
-  site.record.committed->metadata_location = table.table.metadata_location;
-  site.record.committed->changed_ms = now_ms();
-  site.record.refused_reason.clear();
-  site.record.last_error.clear();
-  return site.save();
-}
-
-Status set_properties(OpenTable& table, const TextMap& properties,
-                      const Cancellation& cancellation) {
-  const std::string uuid = table.table.metadata.uuid;
-  const iceberg::CommitSteps steps{
-      .prepare = [&](const iceberg::Table&) -> Result<iceberg::TableChange> {
-        return iceberg::TableChange{{iceberg::AssertTableUuid{uuid}},
-                                    {iceberg::SetProperties{properties}}};
-      },
-      .has_landed =
-          [&](const iceberg::TableMetadata& now) {
-            return std::ranges::includes(now.properties, properties);
-          }};
-  table.table =
-      WEIR_TRY(iceberg::commit_with_retries(*table.catalog, table.table, steps, cancellation));
-  return {};
 }
 
 }  // namespace weir::destinations

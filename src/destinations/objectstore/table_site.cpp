@@ -80,9 +80,9 @@ Result<std::shared_ptr<iceberg::RestCatalog>> TableSite::catalog_of(const Catalo
 Result<std::shared_ptr<storage::ObjectStore>> TableSite::store_for(const CatalogTable& table) {
   if (table.mode == CatalogMode::managed && target().provider == pipeline::Provider::s3 &&
       target().secret.empty()) {
-    auto vended =
-        vended_store(WEIR_TRY(catalog_of(table)), WEIR_TRY(s3_access_of(context, target())),
-                     context.settings.retry_seconds);
+    auto vended = WEIR_TRY(vended_store(WEIR_TRY(catalog_of(table)),
+                                        WEIR_TRY(s3_access_of(context, target())),
+                                        context.settings.retry_seconds));
     if (vended != nullptr) return vended;
   }
   return store();
@@ -139,8 +139,9 @@ Result<std::optional<OpenTable>> open_for_reading(TableSite& site,
                          entry->name.qualified(), iso_instant(entry->changed_ms),
                          table ? "the catalog no longer has that table" : table.error().message));
   const auto store = WEIR_TRY(site.store());
-  return OpenTable{WEIR_TRY(iceberg::read_table(*store, entry->metadata_location)), nullptr, store,
-                   entry};
+  return OpenTable{
+      WEIR_TRY(within(warnings.back(), iceberg::read_table(*store, entry->metadata_location))),
+      nullptr, store, entry};
 }
 
 }  // namespace weir::destinations

@@ -39,9 +39,12 @@ class Renewer {
 
 }  // namespace
 
-std::shared_ptr<storage::ObjectStore> vended_store(std::shared_ptr<iceberg::RestCatalog> catalog,
-                                                   S3Access access, int64_t retry_seconds) {
-  const auto vended = catalog->vended_access().value_or(std::nullopt);
+Result<std::shared_ptr<storage::ObjectStore>> vended_store(
+    std::shared_ptr<iceberg::RestCatalog> catalog, S3Access access, int64_t retry_seconds) {
+  const auto answer = catalog->vended_access();
+  // An outage must not change whose credentials the table is written with.
+  if (!answer && answer.error().kind == ErrorKind::unavailable) return fail(answer.error());
+  const auto vended = answer.value_or(std::nullopt);
   if (!vended) return nullptr;
   if (!vended->access.region.empty()) access.region = vended->access.region;
   if (access.endpoint.empty()) access.endpoint = vended->access.endpoint;

@@ -9,8 +9,8 @@
 namespace weir::destinations {
 
 /// A store that uses the credentials which `catalog` vends for its table, and asks for new ones
-/// before they expire. Null where the catalog vends none.
-std::shared_ptr<storage::ObjectStore> vended_store(std::shared_ptr<iceberg::RestCatalog> catalog,
-                                                   S3Access access, int64_t retry_seconds);
+/// before they expire. Null where the catalog vends none, or refuses to.
+Result<std::shared_ptr<storage::ObjectStore>> vended_store(
+    std::shared_ptr<iceberg::RestCatalog> catalog, S3Access access, int64_t retry_seconds);
 
 }  // namespace weir::destinations

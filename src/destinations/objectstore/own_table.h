@@ -1,0 +1,28 @@
+#pragma once
+
+#include "destinations/objectstore/table_site.h"
+
+// Takes up a table that exists, and keeps the pipeline's record in step with its commits.
+namespace weir::destinations {
+
+/// The record's entry for `table`, which the definition names.
+CatalogTable entry_for(const TableSite& site, const iceberg::Table& table);
+
+/// Fails unless `table`, which was found at the prefix, is the pipeline's own.
+Result<OpenTable> existing_by_path(TableSite& site, iceberg::Table table);
+
+/// The pipeline's own, existing table, for a commit that loads nothing.
+Result<OpenTable> open_for_maintenance(TableSite& site);
+
+/// Saves that `table`, which the definition names, counts as committed through the catalog from now
+/// on, whether or not a commit lands.
+Result<OpenTable> through_catalog(TableSite& site, iceberg::Table table);
+
+/// Records a commit that went through the catalog.
+Status remember_commit(TableSite& site, const OpenTable& table);
+
+/// Commits new values for some of the table's properties.
+Status set_properties(OpenTable& table, const TextMap& properties,
+                      const Cancellation& cancellation);
+
+}  // namespace weir::destinations
