@@ -11,6 +11,20 @@ namespace {
 
 constexpr const char* how_to_list = "See `weir table snapshots NAME`.";
 
+/// Adds the snapshots that lead from `side` and from the head back to where the two parted.
+void keep_fork(const TableMetadata& table, const Snapshot& side, std::set<SnapshotId>& needed) {
+  const std::vector<const Snapshot*> line = table.ancestry();
+  const Snapshot* fork = &side;
+  while (fork != nullptr && !std::ranges::contains(line, fork)) {
+    if (!needed.insert(fork->id).second) return;  // Another side has led this way.
+    fork = fork->parent ? table.find_snapshot(*fork->parent) : nullptr;
+  }
+  for (const Snapshot* snapshot : line) {
+    needed.insert(snapshot->id);
+    if (snapshot == fork) break;
+  }
+}
+
 }  // namespace
 
 Result<const Snapshot*> snapshot_as_of(const TableMetadata& table, int64_t time_ms) {
@@ -51,6 +65,15 @@ std::vector<Snapshot> expirable(const TableMetadata& table, int64_t cutoff_ms) {
       snapshot = snapshot->parent ? table.find_snapshot(*snapshot->parent) : nullptr;
     }
   }
+  // While a rollback can be undone, the table must go on showing which runs each side holds.
+  std::set<SnapshotId> forks;
+  const std::vector<const Snapshot*> line = table.ancestry();
+  for (const Snapshot& snapshot : table.snapshots) {
+    if (snapshot.timestamp_ms > cutoff_ms && !needed.contains(snapshot.id) &&
+        !std::ranges::contains(line, &snapshot) && was_rolled_back(table, snapshot))
+      keep_fork(table, snapshot, forks);
+  }
+  needed.merge(forks);
   std::vector<Snapshot> old;
   for (const Snapshot& snapshot : table.snapshots) {
     if (snapshot.timestamp_ms <= cutoff_ms && !needed.contains(snapshot.id))

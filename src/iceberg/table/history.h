@@ -17,7 +17,8 @@ Result<const Snapshot*> snapshot_by_id(const TableMetadata& table, SnapshotId id
 /// Whether the table's current rows certainly do not include what `snapshot` did.
 bool was_rolled_back(const TableMetadata& table, const Snapshot& snapshot);
 
-/// The snapshots made before `cutoff_ms` that no branch or tag needs.
+/// The snapshots made before `cutoff_ms` that no branch or tag needs, nor a younger snapshot that
+/// was rolled back.
 std::vector<Snapshot> expirable(const TableMetadata& table, int64_t cutoff_ms);
 
 }  // namespace weir::iceberg
