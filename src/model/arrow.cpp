@@ -28,7 +28,10 @@ Status checked(const arrow::Status& status) {
   if (const auto* ours = dynamic_cast<const ErrorDetail*>(status.detail().get())) {
     return fail(ours->error);
   }
-  return fail(status.IsIOError() ? ErrorKind::io : ErrorKind::invalid, status.message());
+  std::string message = status.message();
+  // The detail holds the system's reason, such as a full disk.
+  if (status.detail() != nullptr) message += ": " + status.detail()->ToString();
+  return fail(status.IsIOError() ? ErrorKind::io : ErrorKind::invalid, message);
 }
 
 std::shared_ptr<arrow::DataType> arrow_type(const ColumnType& type) {
