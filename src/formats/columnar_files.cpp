@@ -1,9 +1,12 @@
 #include "formats/columnar_files.h"
 
 #include <arrow/adapters/orc/adapter.h>
+#include <arrow/array/array_primitive.h>
 #include <arrow/io/file.h>
 #include <arrow/record_batch.h>
 #include <parquet/arrow/reader.h>
+
+#include <algorithm>
 
 #include "formats/parquet_writer.h"
 #include "model/arrow.h"
@@ -21,12 +24,32 @@ Status write_parquet(const std::shared_ptr<arrow::io::OutputStream>& out, const 
   return {};
 }
 
+/// Arrow reads ORC's timestamps as nanoseconds, and one that does not fit becomes another time.
+Status check_times_fit(const arrow::RecordBatch& batch) {
+  constexpr int64_t most_micros = (INT64_MAX / 1'000'000'000 - 1) * 1'000'000;
+  const auto fits = [](std::optional<int64_t> micros) {
+    return !micros || (*micros >= -most_micros && *micros <= most_micros);
+  };
+  for (int i = 0; i < batch.num_columns(); ++i) {
+    const auto times = std::dynamic_pointer_cast<arrow::TimestampArray>(batch.column(i));
+    if (times == nullptr || std::all_of(times->begin(), times->end(), fits)) continue;
+    return fail(ErrorKind::bad_data,
+                "column " + batch.column_name(i) +
+                    " has a time outside 1677 to 2262, which would not read back from ORC",
+                "Make the column a date or a string, or use fileFormat parquet or iceberg.");
+  }
+  return {};
+}
+
 Status write_orc(const std::shared_ptr<arrow::io::OutputStream>& out, const PartFeed& feed,
                  const int64_t& rows) {
   orc::WriteOptions options;
   options.compression = arrow::Compression::ZSTD;
   const auto writer = WEIR_TRY(checked(orc::ORCFileWriter::Open(out.get(), options)));
-  WEIR_TRY(feed([&](const Batch& batch) { return checked(writer->Write(*batch)); }));
+  WEIR_TRY(feed([&](const Batch& batch) -> Status {
+    WEIR_TRY(check_times_fit(*batch));
+    return checked(writer->Write(*batch));
+  }));
   return rows > 0 ? checked(writer->Close()) : Status();
 }
 
