@@ -22,6 +22,12 @@ Result<std::string> path_of(const std::string& location) {
   return fail(ErrorKind::invalid, fmt("{} is not on this machine's disk", location));
 }
 
+/// Some engines record paths relative to the working folder. Those are read, but never written.
+Result<std::string> path_to_read(const std::string& location) {
+  if (!location.empty() && !location.contains(":/")) return location;
+  return path_of(location);
+}
+
 Result<std::string> path_to_write(const std::string& location) {
   std::string path = WEIR_TRY(path_of(location));
   WEIR_TRY(make_folders(parent_folder(path)));
@@ -74,17 +80,17 @@ class LocalWriter final : public ObjectWriter {
 class LocalStore final : public ObjectStore {
  public:
   Result<std::string> read(const std::string& location) override {
-    return read_file(WEIR_TRY(path_of(location)));
+    return read_file(WEIR_TRY(path_to_read(location)));
   }
 
   Result<std::string> read_range(const std::string& location, int64_t offset,
                                  int64_t size) override {
-    const File file = WEIR_TRY(File::open(WEIR_TRY(path_of(location))));
+    const File file = WEIR_TRY(File::open(WEIR_TRY(path_to_read(location))));
     return file.read_range(offset, static_cast<size_t>(size));
   }
 
   Result<std::optional<int64_t>> size_of(const std::string& location) override {
-    const std::string path = WEIR_TRY(path_of(location));
+    const std::string path = WEIR_TRY(path_to_read(location));
     struct stat facts{};
     if (::stat(path.c_str(), &facts) == 0) return facts.st_size;
     if (errno == ENOENT) return std::nullopt;
