@@ -51,6 +51,14 @@ Status check_partitions(const TableSite& site, const iceberg::TableMetadata& tab
       "and reset this one.");
 }
 
+/// The table's partitions with the types of `schema`, which may have widened their columns.
+Result<iceberg::BoundSpec> spec_for(const iceberg::TableMetadata& table,
+                                    const iceberg::Schema& schema) {
+  std::vector<const iceberg::Schema*> schemas = {&schema};
+  for (const iceberg::Schema& earlier : table.schemas) schemas.push_back(&earlier);
+  return iceberg::bind_spec(table.spec(), schemas);
+}
+
 Result<Staged> stage_overwrite(iceberg::WriteTarget& target, Staged staged) {
   staged.plan.operation = "overwrite";
   if (target.spec.spec.is_unpartitioned()) {
@@ -137,11 +145,12 @@ Result<pipeline::Written> write_snapshot(TableSite& site, OpenTable& table, RowS
                                          pipeline::Journal& journal) {
   const iceberg::TableMetadata& base = table.table.metadata;
   WriteIntent intent = WriteIntent::for_table(table);
+  const iceberg::Schema schema = WEIR_TRY(check_writable(site, base, rows.columns()));
   iceberg::WriteTarget target{.store = *table.store,
                               .scratch = journal.scratch(),
                               .cancellation = site.context.cancellation,
-                              .schema = WEIR_TRY(check_writable(site, base, rows.columns())),
-                              .spec = WEIR_TRY(base.bound_spec(base.default_spec_id)),
+                              .schema = schema,
+                              .spec = WEIR_TRY(spec_for(base, schema)),
                               .folder = intent.data_folder,
                               .write_id = intent.write_id};
   target.file_size = base.number_property("write.target-file-size-bytes", target.file_size);
@@ -152,11 +161,10 @@ Result<pipeline::Written> write_snapshot(TableSite& site, OpenTable& table, RowS
   const iceberg::SnapshotId snapshot = staged.plan.id;
   iceberg::SnapshotBuilder builder(*table.store, base, std::move(staged.plan));
   const auto prepare = [&](const iceberg::Table& current) -> Result<iceberg::TableChange> {
-    if (intent.attempt) {  // The table has moved since the last one.
-      WEIR_TRY(journal.check_earlier_runs());
-      if (!table.entry && current.metadata.uuid == base.uuid)
-        WEIR_TRY(check_owner(site.context, site.definition.name, current.metadata));
-    }
+    // Before the first attempt too: an open commit may have landed just before `base` was read.
+    WEIR_TRY(journal.check_earlier_runs());
+    if (intent.attempt && !table.entry && current.metadata.uuid == base.uuid)
+      WEIR_TRY(check_owner(site.context, site.definition.name, current.metadata));
     if (staged.check && current.metadata.uuid == base.uuid)
       WEIR_TRY(staged.check(current.metadata));
     iceberg::TableChange change = WEIR_TRY(builder.build(current.metadata));
