@@ -46,6 +46,15 @@ Result<std::string> hive_folder(const iceberg::BoundSpec& spec,
   return path;
 }
 
+std::vector<std::string> hive_columns(const std::string& path) {
+  std::vector<std::string> names;
+  for (const std::string& folder : split(path, '/')) {
+    if (const size_t equals = folder.find('='); equals != std::string::npos)
+      names.push_back(arrow::util::UriUnescape(folder.substr(0, equals)));
+  }
+  return names;
+}
+
 Result<std::map<int32_t, iceberg::Literal>> hive_values(const iceberg::Schema& schema,
                                                         const std::string& path) {
   std::map<int32_t, iceberg::Literal> values;

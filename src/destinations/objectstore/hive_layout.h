@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "iceberg/format/partition_spec.h"
 
@@ -10,6 +11,9 @@ namespace weir::destinations {
 /// "site=north/day=2024-01-31/", escaped as Hive does; empty for no partitions.
 Result<std::string> hive_folder(const iceberg::BoundSpec& spec,
                                 const iceberg::Partition& partition);
+
+/// The columns that the folders of `path` name, outermost first.
+std::vector<std::string> hive_columns(const std::string& path);
 
 /// The values that the folders of `path` give columns of `schema`, by field id.
 Result<std::map<int32_t, iceberg::Literal>> hive_values(const iceberg::Schema& schema,

@@ -22,6 +22,7 @@
 #include "iceberg/table/partition_spool.h"
 #include "iceberg/table/table_files.h"
 #include "model/arrow.h"
+#include "pipeline/run_store.h"
 #include "storage/arrow_files.h"
 #include "storage/local_store.h"
 #include "storage/transfer.h"
@@ -36,6 +37,12 @@ struct PlainIntent {
   int64_t rows = 0;
   bool landed = false;
   std::vector<std::string> replaced;
+
+  static Result<PlainIntent> parse(const std::string& detail) {
+    const JsonReader in = WEIR_TRY(JsonReader::parse(detail));
+    return in.finish(PlainIntent{in["writeId"].text(), in["rows"].integer(), in["landed"].boolean(),
+                                 in["replaced"].texts()});
+  }
 
   std::string serialize() const {
     return to_text(
@@ -113,6 +120,27 @@ Status check_prefix(const TableSite& site, const Observation& seen) {
   return foreign_files(site.location, seen.other_files);
 }
 
+/// An overwrite finds a partition's files by their folder, so it would miss those laid out
+/// otherwise.
+Status check_layout(const TableSite& site, const Observation& seen) {
+  std::vector<std::string> wanted;
+  for (const PartitionBy& partition : site.target().partition_by)
+    wanted.push_back(partition.column);
+  if (wanted.empty() || site.target().mode != pipeline::WriteMode::overwrite ||
+      seen.situation.delete_before_write)
+    return {};
+  for (const storage::ObjectInfo& old : seen.other_files) {
+    if (!is_own_plain_file(site, old.location) ||
+        hive_columns(old.location.substr(site.location.size())) == wanted)
+      continue;
+    return fail(ErrorKind::invalid,
+                fmt("{} is partitioned in another way, so its rows cannot be replaced by partition",
+                    old.location),
+                "Keep the earlier partitionBy, or reset the pipeline.");
+  }
+  return {};
+}
+
 }  // namespace
 
 bool is_own_plain_file(const TableSite& site, const std::string& location) {
@@ -122,6 +150,7 @@ bool is_own_plain_file(const TableSite& site, const std::string& location) {
 Result<pipeline::Written> write_plain_files(TableSite& site, Observation& seen, RowSource& rows,
                                             pipeline::Journal& journal) {
   WEIR_TRY(check_prefix(site, seen));
+  WEIR_TRY(check_layout(site, seen));
   const std::vector<LocalFile> files = WEIR_TRY(write_locally(site, rows, journal.scratch()));
   if (seen.situation.delete_before_write || site.record.erasing == site.location) {
     seen.by_path = WEIR_TRY(WEIR_TRY(site.path_catalog())->load());
@@ -159,9 +188,7 @@ Result<pipeline::Written> write_plain_files(TableSite& site, Observation& seen, 
 }
 
 Result<pipeline::Settlement> settle_plain_files(TableSite& site, const std::string& detail) {
-  const JsonReader in = WEIR_TRY(JsonReader::parse(detail));
-  const PlainIntent intent = WEIR_TRY(in.finish(PlainIntent{
-      in["writeId"].text(), in["rows"].integer(), in["landed"].boolean(), in["replaced"].texts()}));
+  const PlainIntent intent = WEIR_TRY(PlainIntent::parse(detail));
   const auto store = WEIR_TRY(site.store());
   if (!intent.landed) {
     WEIR_TRY(remove_written_files(*store, site.location, intent.write_id));
@@ -174,11 +201,18 @@ Result<pipeline::Settlement> settle_plain_files(TableSite& site, const std::stri
 Result<std::vector<std::string>> list_plain_files(TableSite& site) {
   const std::string ending = "." + pipeline::spelling(site.target().format);
   std::vector<std::string> files;
-  for (const auto& object :
-       WEIR_TRY(WEIR_TRY(Territory::of(site.context, site.definition.name, site.location))
-                    .files(*WEIR_TRY(site.store())))) {
+  for (const auto& object : WEIR_TRY(WEIR_TRY(site.store())->list(site.location))) {
     if (is_own_plain_file(site, object.location) && object.location.ends_with(ending))
       files.push_back(object.location);
+  }
+  for (const auto& saved :
+       WEIR_TRY(pipeline::RunStore(site.context.database).intents(site.definition.name))) {
+    const auto intent = PlainIntent::parse(saved.detail);
+    if (!intent) continue;  // It was saved when the pipeline had another format.
+    const std::set<std::string> replaced(intent->replaced.begin(), intent->replaced.end());
+    std::erase_if(files, [&](const std::string& file) {
+      return intent->landed ? replaced.contains(file) : file_name(file).contains(intent->write_id);
+    });
   }
   std::ranges::sort(files, {}, [](const std::string& location) { return file_name(location); });
   return files;

@@ -20,7 +20,7 @@ Result<pipeline::Written> write_plain_files(TableSite& site, Observation& seen, 
 /// Finishes a write whose files had all landed, and takes back any other.
 Result<pipeline::Settlement> settle_plain_files(TableSite& site, const std::string& detail);
 
-/// The pipeline's files, but for those of a run that has not ended.
+/// The pipeline's files as of its last run that landed, even if that run has not ended.
 Result<std::vector<std::string>> list_plain_files(TableSite& site);
 
 /// Hands one file's rows to `sink` as `schema`'s columns, with partition values from its path.
