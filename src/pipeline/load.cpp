@@ -1,5 +1,7 @@
 #include "pipeline/load.h"
 
+#include <algorithm>
+
 #include "base/clock.h"
 #include "base/text.h"
 #include "pipeline/definition_json.h"
@@ -116,6 +118,11 @@ class Loader final : public Journal {
   /// Cleans up after a failed write, just as recovery would after a crash.
   std::optional<Written> settle_own_intent() {
     if (!intent_ || !lease_.fenced([] { return Status(); })) return std::nullopt;
+    // A save that reported failure may have been applied, and recovery would go by the saved one.
+    const auto saved = runs_.intents(run_.pipeline);
+    if (!saved) return std::nullopt;
+    if (const auto own = std::ranges::find(*saved, run_.id, &Intent::run_id); own != saved->end())
+      intent_ = own->detail;
     Settings hasty = context_.settings;
     hasty.retry_seconds = std::min<int64_t>(hasty.retry_seconds, 5);
     hasty.statement_timeout_seconds = 0;

@@ -78,8 +78,11 @@ Result<std::optional<Run>> find_repeated(const Context& context, const Run& run,
                                          Destination& destination) {
   RunStore runs(context.database);
   if (run.idempotency_key) {
-    auto first = WEIR_TRY(unless_rolled_back(
-        WEIR_TRY(runs.with_key(run.pipeline, *run.idempotency_key)), destination));
+    // Undoing a rollback can bring back an earlier use of the key.
+    std::optional<Run> first;
+    for (const Run& earlier : WEIR_TRY(runs.with_key(run.pipeline, *run.idempotency_key))) {
+      if (!first) first = WEIR_TRY(unless_rolled_back(earlier, destination));
+    }
     if (!first || first->fingerprint == run.fingerprint) return first;
     return fail(ErrorKind::conflict,
                 fmt("the idempotency key {} was used by run {}, for other content",

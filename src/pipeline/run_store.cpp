@@ -159,8 +159,13 @@ Result<std::optional<Run>> RunStore::latest_success(const std::string& pipeline,
   return WEIR_TRY(get(runs.front().id));
 }
 
-Result<std::optional<Run>> RunStore::with_key(const std::string& pipeline, const std::string& key) {
-  return latest_success(pipeline, "idempotency_key", key);
+Result<std::vector<Run>> RunStore::with_key(const std::string& pipeline, const std::string& key) {
+  std::vector<Run> runs =
+      WEIR_TRY(select("WHERE folded_pipeline = $1 AND idempotency_key = $2 AND status IN "
+                      "('success', 'warning') ORDER BY position DESC",
+                      {unicode_lower(pipeline), key}));
+  for (Run& run : runs) run = WEIR_TRY(get(run.id));
+  return runs;
 }
 
 Result<std::optional<Run>> RunStore::with_fingerprint(const std::string& pipeline,

@@ -27,10 +27,11 @@ class RunStore {
   Result<std::vector<Run>> recent(const std::optional<std::string>& pipeline, int64_t limit);
   Result<std::vector<Run>> processing(const std::string& pipeline);
 
-  /// The latest run that succeeded with this key, or with these bytes.
-  Result<std::optional<Run>> with_key(const std::string& pipeline, const std::string& key);
+  /// The latest run that succeeded with these bytes.
   Result<std::optional<Run>> with_fingerprint(const std::string& pipeline,
                                               const std::string& fingerprint);
+  /// The successful runs with that key, newest first. A rollback lets a key be used again.
+  Result<std::vector<Run>> with_key(const std::string& pipeline, const std::string& key);
 
   /// Whether a run has loaded rows that were not taken out again.
   Result<bool> has_landed_rows(const std::string& pipeline);
