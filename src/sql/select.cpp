@@ -24,8 +24,11 @@ std::string view_of(const Relation& relation) {
   std::vector<std::string> files;
   files.reserve(relation.files.size());
   for (const std::string& file : relation.files) files.push_back(literal(file));
-  return fmt("SELECT * FROM read_parquet([{}], hive_partitioning = false, schema = MAP {{}})",
-             join(files, ", "), join(columns, ", "));
+  // Parquet's bounds leave NaN out, so DuckDB must not skip rows by them as if there were none.
+  return fmt(
+      "SELECT * FROM read_parquet([{}], hive_partitioning = false, can_have_nan = true, "
+      "schema = MAP {{}})",
+      join(files, ", "), join(columns, ", "));
 }
 
 ValueKind kind_of(std::string_view type) {
