@@ -51,6 +51,19 @@ Result<Json> from_yaml(const YAML::Node& node, int depth, int& budget) {
   return object;
 }
 
+/// YAML takes a no-break space after a key's colon as part of the key, and no editor shows it.
+Status check_spaces_after_keys(const std::string& text) {
+  int number = 0;
+  for (const std::string& line : split(text, '\n')) {
+    ++number;
+    const size_t colon = line.find_first_of(":#\"'");
+    if (colon == std::string::npos || !line.substr(colon).starts_with(":\u00A0")) continue;
+    return fail(ErrorKind::invalid, fmt("line {} has a no-break space after its colon", number),
+                "Type an ordinary space there.");
+  }
+  return {};
+}
+
 Result<Json> parse_yaml(const std::string& text) {
   try {
     std::vector<YAML::Node> documents;
@@ -64,6 +77,7 @@ Result<Json> parse_yaml(const std::string& text) {
     int budget = 200'000;
     return documents.empty() ? Json() : from_yaml(documents.front(), 0, budget);
   } catch (const YAML::Exception& error) {
+    WEIR_TRY(check_spaces_after_keys(text));
     return fail(ErrorKind::invalid,
                 fmt("invalid YAML at line {}, column {}: {}", error.mark.line + 1,
                     error.mark.column + 1, error.msg),

@@ -54,7 +54,10 @@ int64_t JsonReader::integer() const {
       (!value_->is_number_unsigned() || value_->get<uint64_t>() <= INT64_MAX)) {
     return value_->get<int64_t>();
   }
-  if (const auto number = is_text() ? parse_integer(text()) : std::nullopt) return *number;
+  // Some writers give every number a point. One with an exponent may have lost digits.
+  std::string digits = is_text() ? text() : present() && value_->is_number() ? value_->dump() : "";
+  if (digits.ends_with(".0")) digits.resize(digits.size() - 2);
+  if (const auto number = parse_integer(digits)) return *number;
   refuse_type("a whole number");
   return 0;
 }
