@@ -1,6 +1,12 @@
 #include "formats/input_file.h"
 
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <filesystem>
 
 #include "base/digest.h"
 #include "base/parallel.h"
@@ -12,29 +18,38 @@ namespace {
 /// Small enough that a piece and what is made of it stay in a core's own cache.
 constexpr int64_t piece_size = int64_t{256} << 10;
 
-Result<InputFile> spool(File source, Scratch& scratch, const Cancellation& cancellation) {
+/// Copies a stream to a file. A pipe can stay silent for ever, so no wait for it is long.
+Result<InputFile> spool(int descriptor, const std::string& name, Scratch& scratch,
+                        const Cancellation& cancellation) {
   File copy = WEIR_TRY(File::create(scratch.new_path(".input")));
   std::string block(piece_size, '\0');
-  for (size_t got = block.size(); got == block.size();) {
-    got = WEIR_TRY(source.read(block));
+  for (ssize_t got = -1; got != 0;) {
+    pollfd source{.fd = descriptor, .events = POLLIN};
+    got = ::poll(&source, 1, 100) > 0 ? ::read(descriptor, block.data(), block.size()) : -1;
+    if (got < 0 && source.revents != 0 && errno != EINTR && errno != EAGAIN)
+      return system_failure("read", name);
     WEIR_TRY(cancellation.check());
-    WEIR_TRY(copy.write({block.data(), got}));
+    if (got > 0) WEIR_TRY(copy.write({block.data(), static_cast<size_t>(got)}));
   }
-  return InputFile{source.path(), copy.path(), WEIR_TRY(copy.size())};
+  return InputFile{name, copy.path(), WEIR_TRY(copy.size())};
 }
 
 }  // namespace
 
 Result<InputFile> open_input(const std::string& path, Scratch& scratch,
                              const Cancellation& cancellation) {
-  if (path == "-") return spool(WEIR_TRY(File::standard_input()), scratch, cancellation);
+  if (path == "-") return spool(STDIN_FILENO, "standard input", scratch, cancellation);
   if (is_folder(path)) {
     return fail(ErrorKind::bad_data, fmt("{} is a folder", path),
                 fmt("Name the files in it, as in {}/*.csv.", without_trailing(path, '/')));
   }
-  File file = WEIR_TRY(File::open(path));
-  if (!file.is_regular()) return spool(std::move(file), scratch, cancellation);
-  return InputFile{path, path, WEIR_TRY(file.size())};
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
+    return InputFile{path, path, WEIR_TRY(WEIR_TRY(File::open(path)).size())};
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return system_failure("open", path);
+  Result<InputFile> input = spool(descriptor, path, scratch, cancellation);
+  ::close(descriptor);
+  return input;
 }
 
 Status read_exactly(const InputFile& input, const File& file, int64_t offset,
