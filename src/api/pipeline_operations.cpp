@@ -60,22 +60,25 @@ Result<Reply> unity_catalog(const Call& call) {
       call.context, WEIR_TRY(settled_definitions(call).get(call.input["pipeline"].text())))));
 }
 
-Reply erased_reply(const std::string& name, const pipeline::Erased& erased) {
-  return Reply::of({{"pipeline", name},
-                    {"deletedFiles", erased.files},
-                    {"kept", erased.kept},
-                    {"warnings", erased.warnings}});
+Json erased_json(const std::string& name, const pipeline::Erased& erased) {
+  return {{"pipeline", name},
+          {"deletedFiles", erased.files},
+          {"kept", erased.kept},
+          {"warnings", erased.warnings}};
 }
 
 Result<Reply> reset(const Call& call) {
   const std::string name = call.input["pipeline"].text();
-  return erased_reply(name, WEIR_TRY(pipeline::reset_pipeline(call.context, name)));
+  return Reply::of(erased_json(name, WEIR_TRY(pipeline::reset_pipeline(call.context, name))));
 }
 
 Result<Reply> remove(const Call& call) {
   const std::string name = call.input["pipeline"].text();
-  return erased_reply(name, WEIR_TRY(pipeline::delete_pipeline(
-                                call.context, name, !call.input["keepData"].boolean_or(false))));
+  const bool keep_data = call.input["keepData"].boolean_or(false);
+  Json body =
+      erased_json(name, WEIR_TRY(pipeline::delete_pipeline(call.context, name, !keep_data)));
+  if (keep_data) body["keptData"] = true;
+  return Reply::of(std::move(body));
 }
 
 Result<Reply> adopt(const Call& call) {

@@ -48,6 +48,19 @@ Result<std::unique_ptr<ResultPrinter>> printer_for(const Invocation& invocation,
   return table_printer();
 }
 
+/// A refusal of the input starts with the value's path, where a person typed a flag.
+Error with_flag_names(const Invocation& invocation, Error error) {
+  if (error.kind != ErrorKind::usage || invocation.operation == nullptr) return error;
+  const size_t end = error.message.find_first_of(":.[");
+  const auto& parameters = invocation.operation->parameters;
+  const auto named =
+      std::ranges::find(parameters, error.message.substr(0, end), &api::Parameter::name);
+  if (named != parameters.end()) {
+    error.message.replace(0, error.message.find(": "), split(named->spelling, ' ').front());
+  }
+  return error;
+}
+
 /// Shows a reply whose rows, if any, went to `printer`.
 Result<int> show(const Invocation& invocation, const api::Reply& reply, ResultPrinter* printer) {
   const JsonReader body(*reply.body);
@@ -64,7 +77,7 @@ Result<int> show(const Invocation& invocation, const api::Reply& reply, ResultPr
   if (!invocation.json && body.is_object() && !body["events"].present()) {
     for (const std::string& warning : body["warnings"].texts()) print_warning(warning);
   }
-  if (reply.failure && !invocation.json) print_error(*reply.failure);
+  if (reply.failure && !invocation.json) print_error(with_flag_names(invocation, *reply.failure));
   return reply.failure ? api::exit_status(reply.failure->kind) : 0;
 }
 

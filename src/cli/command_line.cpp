@@ -89,14 +89,18 @@ std::pair<CLI::App*, std::string> chosen_command(CLI::App& root) {
   return {app, join(words, " ")};
 }
 
+std::vector<std::string> command_names(const CLI::App& app) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) names.push_back(command->get_name());
+  return names;
+}
+
 std::unexpected<Error> wrong_usage(CLI::App& root, std::string problem) {
   const auto [app, words] = chosen_command(root);
   std::string hint;
   if (const std::vector<std::string> extras = root.remaining(true); !extras.empty()) {
     const std::string word = split(extras.front(), '=').front();  // What follows could be a secret.
-    std::vector<std::string> known;
-    for (const CLI::App* command : app->get_subcommands(nullptr))
-      known.push_back(command->get_name());
+    std::vector<std::string> known = command_names(*app);
     const char* what = word.starts_with('-') ? "flag" : known.empty() ? "argument" : "command";
     for (const CLI::Option* option : app->get_options()) known.push_back(option->get_name());
     problem = fmt("unexpected {} {}", what, in_quotes(word));
@@ -141,7 +145,10 @@ Result<Invocation> parse_command_line(std::vector<std::string> arguments) {
   }
   const auto chosen =
       std::ranges::find(api::operations(), chosen_command(root).second, &api::Operation::command);
-  if (chosen == api::operations().end()) return wrong_usage(root, "a command is needed");
+  if (chosen == api::operations().end()) {
+    const std::vector<std::string> commands = command_names(*chosen_command(root).first);
+    return wrong_usage(root, fmt("a command is needed: {}", listed(commands, "or")));
+  }
   invocation.operation = &*chosen;
   invocation.json = invocation.json || invocation.format == "json";
   return invocation;

@@ -123,6 +123,8 @@ const std::map<std::string, Renderer>& renderers() {
        }},
       {"pipeline delete",
        [](In in) {
+         if (in["keptData"].present())
+           return fmt("Deleted the pipeline {}, and kept its data.\n", pipeline_of(in));
          return fmt("Deleted the pipeline {} and {}.\n", pipeline_of(in),
                     files(in["deletedFiles"]));
        }},

@@ -26,11 +26,25 @@ std::string column_list(const JsonReader& columns) {
              : fmt("\n  {}\n", replace_all(without_trailing(text, '\n'), "\n", "\n  "));
 }
 
+/// Whether DuckDB takes `name` as a table's without quotes.
+bool is_bare_name(const std::string& name) {
+  constexpr std::string_view keywords =
+      " all analyse analyze and anti any array as asc asof asymmetric at authorization binary both "
+      "by case cast check collate collation column concurrently constraint create cross default "
+      "deferrable desc describe distinct do else end except false fetch for foreign freeze from "
+      "full glob group having ilike in initially inner intersect into is isnull join lambda "
+      "lateral leading left like limit natural not notnull null offset on only or order outer "
+      "overlaps pivot pivot_longer pivot_wider placing positional primary qualify references "
+      "returning right select semi show similar some summarize symmetric table tablesample then to "
+      "trailing true union unique unpack unpivot using variadic verbose when where window with ";
+  return snake_case(name) == name && !is_digit(name[0]) && !keywords.contains(fmt(" {} ", name));
+}
+
 std::string next_steps(const JsonReader& reply) {
   const std::string name = reply["pipeline"].text();
-  const bool is_bare = snake_case(name) == name && !is_digit(name[0]);
-  const std::string query = is_bare ? fmt("query \"select * from {} limit 10\"", name)
-                                    : fmt("query --pipeline {} --limit 10", shell_word(name));
+  const std::string query = is_bare_name(name)
+                                ? fmt("query \"select * from {} limit 10\"", name)
+                                : fmt("query --pipeline {} --limit 10", shell_word(name));
   const std::string weir = own_command();
   return fmt("\nNext:\n  {} {}\n  {} pipeline show {}\n", weir, query, weir, shell_word(name));
 }
@@ -69,6 +83,10 @@ std::string render_load(const JsonReader& reply) {
                reply["idempotencyKey"].present() ? ""
                                                  : "It was interrupted before it could say so. To "
                                                    "add them a second time, load again.\n");
+  }
+  if (reply["recordCount"].integer() == 0 && !reply["table"].present()) {
+    return fmt("Loaded nothing from {}.\n", printable(reply["source"].text())) +
+           fact("Run", reply["runId"].text());
   }
   const bool created = reply["createdPipeline"].present();
   const std::string mode = reply["mode"].text();

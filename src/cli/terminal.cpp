@@ -77,7 +77,9 @@ void TerminalObserver::progress(int64_t done, int64_t total) {
   if (!draws_ || total <= 0) return;
   const std::scoped_lock lock(mutex_);
   const int64_t now = steady_ms();
-  if (started_ms_ == 0) started_ms_ = drawn_ms_ = now;
+  // A bar for a small input would only flicker, unless it turns out to be slow.
+  constexpr int64_t large_input = int64_t{16} << 20;
+  if (drawn_ms_ == 0 && total < large_input) drawn_ms_ = now;
   if (now - drawn_ms_ < 100) return;
   drawn_ms_ = now;
   visible_ = true;

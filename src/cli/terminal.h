@@ -37,7 +37,6 @@ class TerminalObserver final : public pipeline::Observer {
  private:
   bool draws_ = is_terminal(2);
   std::mutex mutex_;
-  int64_t started_ms_ = 0;
   int64_t drawn_ms_ = 0;
   bool visible_ = false;
 };
