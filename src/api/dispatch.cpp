@@ -68,21 +68,32 @@ Reply run(const Operation& operation, const Call& call) {
   }
 }
 
+/// The name that the input gives its resource, however malformed the rest is. One with `=` is left
+/// out: it is a secret's FIELD=VALUE, typed where the name belongs.
+std::string given_name(const Json& input) {
+  for (const char* path : {"/pipeline", "/name", "/definition/name"}) {
+    const Json::json_pointer pointer(path);
+    if (!input.contains(pointer) || !input.at(pointer).is_string()) continue;
+    const std::string name = input.at(pointer);
+    return name.contains('=') ? "" : name;
+  }
+  return {};
+}
+
 /// Holds nothing of the input but the resource's name, so that it can hold no secret.
-access::AuditEntry audit_entry(const Operation& operation, const Call& call, const Reply& reply,
-                               int64_t started_ms) {
+access::AuditEntry audit_entry(const Operation& operation, const access::Actor& actor,
+                               const Json& input, const Reply& reply, int64_t started_ms) {
   const Json none = Json::object();
   const Json& body = reply.body->is_object() ? *reply.body : none;
   const std::vector<std::string> words = split(operation.command, ' ');
   const bool is_secret = words.front() == "secret";
   const char* key = is_secret ? "name" : "pipeline";
-  access::AuditEntry entry{
-      .actor = call.context.actor,
-      .category = is_secret ? "secret" : "pipeline",
-      .action = words.back(),
-      .resource_type = is_secret ? "secret" : "pipeline",
-      .resource_name = body.value(key, call.input[key].is_text() ? call.input[key].text() : ""),
-      .duration_ms = steady_ms() - started_ms};
+  access::AuditEntry entry{.actor = actor,
+                           .category = is_secret ? "secret" : "pipeline",
+                           .action = words.back(),
+                           .resource_type = is_secret ? "secret" : "pipeline",
+                           .resource_name = body.value(key, given_name(input)),
+                           .duration_ms = steady_ms() - started_ms};
   if (body.contains("runId")) entry.details["runId"] = body["runId"];
   if (reply.failure) {
     entry.outcome = access::Outcome::failure;
@@ -110,7 +121,7 @@ Reply dispatch(const Operation& operation, const pipeline::Context& context,
   const Call call{context, JsonReader(input), rows};
   if (const Status allowed = authorise(operation, capabilities); !allowed) {
     Reply reply = failure_reply(allowed.error());
-    access::AuditEntry entry = audit_entry(operation, call, reply, started_ms);
+    access::AuditEntry entry = audit_entry(operation, context.actor, input, reply, started_ms);
     entry.outcome = access::Outcome::denied;
     std::ignore = access::record_audit(context.database, entry);
     return reply;
@@ -122,7 +133,8 @@ Reply dispatch(const Operation& operation, const pipeline::Context& context,
 
   Reply reply;
   const auto audit = [&] {
-    return access::record_audit(context.database, audit_entry(operation, call, reply, started_ms));
+    return access::record_audit(context.database,
+                                audit_entry(operation, context.actor, input, reply, started_ms));
   };
   if (operation.effect == Effect::saves) {
     const Status saved = context.database.transaction([&]() -> Status {

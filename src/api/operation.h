@@ -60,7 +60,7 @@ struct Operation {
   std::string details;
   std::vector<Parameter> parameters;
   Effect effect = Effect::reads;
-  std::string capability;  // "resource:action"; also the audit entry's category.
+  std::string capability;  // "resource:action"
   std::string route;       // "GET /api/v1/pipelines"
   std::string tool;        // Its name in MCP.
   Result<Reply> (*handler)(const Call&) = nullptr;
