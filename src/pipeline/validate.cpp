@@ -43,11 +43,13 @@ Status validate_place(const ObjectStoreTarget& target) {
   const bool plain = is_printable(target.prefix) &&
                      target.prefix.find_first_of("\\#?") == std::string::npos &&
                      std::ranges::none_of(split(target.prefix, '/'), [](const std::string& part) {
-                       return part.empty() || part == "." || part == ".." || part.size() > 255;
+                       return part.empty() || part == "." || part == ".." || part.size() > 255 ||
+                              trim(part) != part;
                      });
-  WEIR_TRY(require(
-      plain, at + "prefixKey", fmt("{} is not a folder inside the store", in_quotes(target.prefix)),
-      "Write a relative path such as sales/orders, without .., a leading slash, \\, # or ?."));
+  WEIR_TRY(require(plain, at + "prefixKey",
+                   fmt("{} is not a folder inside the store", in_quotes(target.prefix)),
+                   "Write a relative path such as sales/orders, without .., a leading slash, \\, "
+                   "#, ? or a space at either end of a folder's name."));
   WEIR_TRY(require(target.provider != Provider::s3 || !target.bucket.empty(),
                    at + "destinationBucketOverride", "is required with provider s3",
                    "Add the bucket's name."));
