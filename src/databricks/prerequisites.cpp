@@ -34,7 +34,12 @@ Error with_external_access_fix(Error error, const TableName& table, const std::s
     error.fix = grant;
   } else if (said.contains("external data access") || said.contains("external access")) {
     error.fix = access;
-  } else if (error.kind == ErrorKind::denied && said.contains("http 403")) {
+  } else if (said.contains("select on table")) {
+    error.fix =
+        fmt("{} exists, and the secret's identity may not read it. If this pipeline did not create "
+            "it, choose another schema; otherwise grant SELECT and MODIFY on it.",
+            table.qualified());
+  } else if (said.contains("http 403") && !said.contains("does not have")) {  // Names no grant.
     error.fix = fmt("{} {}", access, grant);
   }
   return error;

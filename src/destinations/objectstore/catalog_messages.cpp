@@ -165,10 +165,11 @@ std::vector<std::string> leftover_warnings(const TableSite& site, bool keeps_pip
             "an admin drop it",
             record.registered->name.qualified(), record.registered->location));
   }
-  if (record.created && !record.created->uuid.empty()) {
-    warnings.push_back(fmt(
-        "Unity Catalog still holds {}, created by {} but never written to; have an admin drop it",
-        record.created->name.qualified(), product_name(site)));
+  if (record.created) {
+    warnings.push_back(
+        fmt("Unity Catalog {} {}, created by {} but never written to; have an admin drop it",
+            record.created->uuid.empty() ? "may hold" : "still holds",
+            record.created->name.qualified(), product_name(site)));
   }
   return warnings;
 }

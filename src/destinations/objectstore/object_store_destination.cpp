@@ -192,14 +192,18 @@ class ObjectStoreDestination final : public pipeline::Destination {
   /// A commit that cannot be recorded here is recorded when its run is settled, or by the next one.
   void note_commit(const OpenTable& table, const Result<pipeline::Written>& written,
                    const std::string& run_id) {
+    // An earlier run's commit may have been found and recorded during this write.
+    site_.record =
+        read_record(site_.context.database, site_.definition.name).value_or(site_.record);
     site_.record.last_run_id = run_id;
     if (written) {
       site_.audit(
           "rest-commit", access::Outcome::success,
           fmt("committed to {}: {}", written->table.name, written->table.metadata_location));
       std::ignore = remember_commit(site_, table);
-    } else if (const ErrorKind kind = written.error().kind;
-               kind != ErrorKind::wrong_guess && kind != ErrorKind::bad_data) {
+    } else if (const ErrorKind kind = written.error().kind; kind != ErrorKind::wrong_guess &&
+                                                            kind != ErrorKind::bad_data &&
+                                                            kind != ErrorKind::cancelled) {
       site_.audit("rest-commit", access::Outcome::failure, written.error().describe());
       site_.record.last_error = written.error().describe();
       std::ignore = site_.save();

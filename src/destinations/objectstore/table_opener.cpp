@@ -123,7 +123,9 @@ class Opener {
   /// Falls back to a path write where that is safe.
   Result<OpenTable> refuse(const Error& reason) {
     WEIR_TRY(site_.context.cancellation.check());
-    if (is_managed() || site_.is_guarded()) return give_up(reason);
+    // The files may be those of a table that an interrupted run created through the catalog.
+    const bool may_be_created = site_.record.created && !seen_.other_files.empty();
+    if (is_managed() || site_.is_guarded() || may_be_created) return give_up(reason);
     WEIR_TRY(record_refusal(reason, Outcome::warning));
     journal_.warn(fmt("uc-rest: refused, so the rows are written by path: {}", reason.describe()));
     return by_path();
@@ -182,7 +184,11 @@ class Opener {
     const auto* rejected = std::get_if<iceberg::Rejected>(&outcome);
     if (rejected != nullptr && rejected->reason.kind != ErrorKind::conflict)
       return fail(rejected->reason);
-    if (auto table = catalog.load(); table && *table) return **std::move(table);
+    auto table = catalog.load();
+    if (table && *table) return **std::move(table);
+    // The name is taken by a table that we may not even read.
+    if (rejected != nullptr && !table && table.error().kind == ErrorKind::denied)
+      return fail(table.error());
     const Error& reason =
         rejected != nullptr ? rejected->reason : std::get<iceberg::Unknown>(outcome).reason;
     return fail(ErrorKind::outcome_unknown, reason.message, reason.fix);

@@ -1,8 +1,8 @@
 #include "destinations/objectstore/write_intent.h"
 
 #include "base/json.h"
+#include "destinations/objectstore/own_table.h"
 #include "destinations/objectstore/place.h"
-#include "destinations/objectstore/table_opener.h"
 #include "iceberg/table/commit.h"
 #include "iceberg/table/scan.h"
 #include "storage/location.h"
