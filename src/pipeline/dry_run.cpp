@@ -26,6 +26,7 @@ Result<LoadReport> dry_run(const Context& context, const LoadRequest& request) {
     run.written.rows = WEIR_TRY(rows);
     run.definition_version = reading->learned_version();
     for (std::string& warning : reading->warnings()) run.add(Level::warning, std::move(warning));
+    warn_of_same_bytes(context, run, *destination);
     report.columns = reading->rows({}).columns();
     if (definitions.saved.version == 0)
       report.steps.push_back(fmt("create the pipeline {}", run.pipeline));

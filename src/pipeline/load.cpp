@@ -143,7 +143,7 @@ class Loader final : public Journal {
     run_.written = written;
     for (std::string& text : reading_->notes()) run_.add(Level::info, std::move(text));
     for (std::string& text : reading_->warnings()) run_.add(Level::warning, std::move(text));
-    warn_of_same_bytes();
+    warn_of_same_bytes(context_, run_, *destination_);
     keep_held_events();
     if (const Status recorded = record_landing(context_, lease_, run_, reading_->learned());
         !recorded) {
@@ -162,16 +162,6 @@ class Loader final : public Journal {
     if (has_warnings()) run_.status = RunStatus::warning;
     run_.finished_ms = now_ms();
     std::ignore = lease_.fenced([&] { return runs_.save(run_); });
-  }
-
-  void warn_of_same_bytes() {
-    if (definitions_.effective.mode() != WriteMode::append || run_.written.rows == 0) return;
-    const auto earlier = find_same_bytes(context_, run_, *destination_);
-    if (!earlier || !*earlier) return;
-    run_.add(Level::warning,
-             fmt("run {} loaded identical content on {}, so these rows may now be there twice. "
-                 "--idempotency-key makes a repeat a no-op.",
-                 (*earlier)->id, iso_instant((*earlier)->started_ms).substr(0, 10)));
   }
 
   void keep_held_events() { run_.events.append_range(std::exchange(held_.events, {})); }

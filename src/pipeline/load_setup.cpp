@@ -67,11 +67,17 @@ RunFacts facts_of(const Run& run, const LoadInput& input) {
   return {run.id, run.started_ms, run.definition_version, listed(names)};
 }
 
-Result<std::optional<Run>> find_same_bytes(const Context& context, const Run& run,
-                                           Destination& destination) {
-  return unless_rolled_back(
-      WEIR_TRY(RunStore(context.database).with_fingerprint(run.pipeline, run.fingerprint)),
-      destination);
+void warn_of_same_bytes(const Context& context, Run& run, Destination& destination) {
+  if (run.mode != spelling(WriteMode::append) || run.written.rows == 0) return;
+  const auto earlier =
+      RunStore(context.database)
+          .with_fingerprint(run.pipeline, run.fingerprint)
+          .and_then([&](const auto& found) { return unless_rolled_back(found, destination); });
+  if (!earlier || !*earlier) return;
+  run.add(Level::warning,
+          fmt("run {} loaded identical content on {}, so these rows may now be there twice. "
+              "--idempotency-key makes a repeat a no-op.",
+              (*earlier)->id, iso_instant((*earlier)->started_ms).substr(0, 10)));
 }
 
 Result<std::optional<Run>> find_repeated(const Context& context, const Run& run,

@@ -34,9 +34,8 @@ RunFacts facts_of(const Run& run, const LoadInput& input);
 Result<std::optional<Run>> find_repeated(const Context& context, const Run& run,
                                          Destination& destination);
 
-/// The latest run that loaded the same bytes, unless it was rolled back.
-Result<std::optional<Run>> find_same_bytes(const Context& context, const Run& run,
-                                           Destination& destination);
+/// Adds a warning to an append whose bytes an earlier run has loaded, as far as that can be told.
+void warn_of_same_bytes(const Context& context, Run& run, Destination& destination);
 
 constexpr const char* no_rows_warning = "the input has no rows, so nothing was changed";
 
