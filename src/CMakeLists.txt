@@ -19,8 +19,9 @@ weir_library(pipeline USES access formats)
 weir_library(destinations USES pipeline iceberg databricks)
 
 weir_library(query USES destinations sql)
+weir_library(doctor USES destinations)
 
-weir_library(api USES query)
+weir_library(api USES query doctor)
 
 weir_library(cli USES api LINKS CLI11::CLI11)
 

@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "destinations/databricks/connection.h"
+#include "destinations/databricks/sync_record.h"
 #include "destinations/objectstore/table_site.h"
 
 namespace weir::api {
@@ -64,20 +66,48 @@ Status add_iceberg(const pipeline::Context& context, const pipeline::Definition&
   return {};
 }
 
+Status add_databricks(const pipeline::Context& context, const pipeline::Definition& definition,
+                      Json& json) {
+  const auto record = WEIR_TRY(destinations::read_sync_record(context.database, definition.name));
+  const bool has_lineage = json["enabled"].get<bool>() &&
+                           (!definition.unity_catalog || definition.unity_catalog->lineage);
+  const std::string error =
+      record.sync_error.empty() && has_lineage ? record.lineage_error : record.sync_error;
+  const auto state = [](const std::string& problem, int64_t done_ms, const char* done) {
+    if (!problem.empty()) return "error";
+    return done_ms > 0 ? done : "never";
+  };
+  json.update({{"coordinates", coordinates(definition.databricks()->table)},
+               {"state", state(error, record.synced_ms, "synced")},
+               {"lineageEnabled", has_lineage},
+               {"lineage",
+                has_lineage ? state(record.lineage_error, record.lineage_ms, "published") : "off"},
+               {"registerEnabled", false},
+               {"register", "off"}});
+  if (record.synced_ms > 0) json["lastSyncAt"] = iso_instant(record.synced_ms);
+  if (record.lineage_ms > 0) json["lastLineageAt"] = iso_instant(record.lineage_ms);
+  put_unless_empty(json, "lastRunId", record.run_id);
+  put_unless_empty(json, "lastError", error);
+  put_unless_empty(json, "commentsHash", record.comments_hash);
+  if (!record.tags.empty()) json["tagsHash"] = destinations::hash_of(record.tags);
+  put_unless_empty(json, "propertiesHash", record.properties_hash);
+  put_unless_empty(json, "lineageHash", record.lineage_hash);
+  return {};
+}
+
 }  // namespace
 
 Result<Json> catalog_status(const pipeline::Context& context,
                             const pipeline::Definition& definition) {
-  const bool by_default = !definition.unity_catalog && definition.databricks() != nullptr &&
-                          context.settings.unity_catalog_default;
-  Json json = {
-      {"pipeline", definition.name},
-      {"enabled", by_default || (definition.unity_catalog && definition.unity_catalog->enabled)},
-      {"enabledBy", definition.unity_catalog ? Json("pipeline")
-                    : by_default             ? Json("default")
-                                             : Json()},
-      {"syncSwitchedOff", !context.settings.unity_catalog_sync}};
-  WEIR_TRY(add_iceberg(context, definition, json));
+  const bool enabled = destinations::wants_unity_catalog(definition, context.settings);
+  Json json = {{"pipeline", definition.name},
+               {"enabled", enabled},
+               {"enabledBy", definition.unity_catalog ? Json("pipeline")
+                             : enabled                ? Json("default")
+                                                      : Json()},
+               {"syncSwitchedOff", !context.settings.unity_catalog_sync}};
+  WEIR_TRY(definition.databricks() != nullptr ? add_databricks(context, definition, json)
+                                              : add_iceberg(context, definition, json));
   return json;
 }
 

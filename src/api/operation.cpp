@@ -14,8 +14,9 @@ Parameter pipeline_parameter() {
 const std::vector<Operation>& operations() {
   static const std::vector<Operation> table = [] {
     std::vector<Operation> all;
-    for (const auto part : {load_operations, query_operations, pipeline_operations, run_operations,
-                            table_operations, secret_operations, audit_operations}) {
+    for (const auto part :
+         {load_operations, query_operations, pipeline_operations, run_operations, table_operations,
+          secret_operations, doctor_operations, audit_operations}) {
       all.append_range(part());
     }
     return all;

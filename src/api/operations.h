@@ -13,6 +13,7 @@ std::vector<Operation> pipeline_operations();
 std::vector<Operation> run_operations();
 std::vector<Operation> table_operations();
 std::vector<Operation> secret_operations();
+std::vector<Operation> doctor_operations();
 std::vector<Operation> audit_operations();
 
 /// The positional name of an existing pipeline.

@@ -64,6 +64,7 @@ Result<Reply> run_query(const Call& call) {
   if (report.truncated) body["truncated"] = true;
   put_unless_empty(body, "warnings", report.warnings);
   put_if_set(body, "pipeline", query.pipeline);
+  put_unless_empty(body, "sql", report.sql);
   put_unless_empty(body, "path", report.location);
   put_unless_empty(body, "format", report.format);
   if (report.snapshot)
@@ -95,7 +96,9 @@ std::vector<Operation> query_operations() {
        .summary = "Run a SELECT over pipelines' tables",
        .details = "Pipelines are the table names, and the SQL is DuckDB's. A query can read "
                   "nothing else, and write\n"
-                  "nothing.\n\n"
+                  "nothing. When --pipeline names a Databricks pipeline, the SQL is Databricks', "
+                  "and runs on its\n"
+                  "warehouse.\n\n"
                   "Examples:\n"
                   "  weir query \"select status, count(*) from orders group by all\"\n"
                   "  weir query --pipeline orders --as-of 2h --format csv",

@@ -1,19 +1,31 @@
 #include "access/secret_fields.h"
 #include "api/operations.h"
+#include "base/encoding.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/wording.h"
+#include "databricks/profile.h"
 #include "pipeline/definition_store.h"
 
 namespace weir::api {
 namespace {
 
+Result<TextMap> profile_fields(const std::string& profile) {
+  const std::string path =
+      environment_variable("DATABRICKS_CONFIG_FILE")
+          .value_or(environment_variable("HOME").value_or("~") + "/.databrickscfg");
+  return within(
+      path, databricks::read_profile(WEIR_TRY(decode_text(WEIR_TRY(read_file(path)))), profile));
+}
+
 Result<Reply> set(const Call& call) {
   const std::string name = call.input["name"].text();
-  const TextMap given = call.input["fields"].text_map();
+  TextMap given = call.input["fields"].text_map();
+  if (call.input["profile"].present())
+    given = access::merge_fields(WEIR_TRY(profile_fields(call.input["profile"].text())), given);
   if (given.empty())
     return fail(ErrorKind::usage, "there is nothing to set",
-                "Give FIELD=VALUE, FIELD=@FILE or FIELD=@-.");
+                "Give FIELD=VALUE, FIELD=@FILE, FIELD=@- or --profile.");
   const TextMap fields = WEIR_TRY(call.context.secrets().set(name, given));
   return Reply::of({{"status", "ok"},
                     {"name", name},
@@ -54,7 +66,10 @@ std::vector<Operation> secret_operations() {
        "Examples:\n"
        "  weir secret set aws accessKey=AKIA… secretKey=@- region=eu-west-1\n"
        "  weir secret set dbx host=https://… clientId=… clientSecret=@secret.txt",
-       {name, {"fields", secrets, "FIELD=VALUE", "A value, @FILE, or @- for standard input"}},
+       {name,
+        {"fields", secrets, "FIELD=VALUE", "A value, @FILE, or @- for standard input"},
+        {"profile", text, "--profile PROFILE",
+         "Take the fields from this profile of ~/.databrickscfg"}},
        Effect::saves,
        "secret:write",
        "PUT /api/v1/secrets/{name}",

@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "databricks/prerequisites.h"
+#include "destinations/databricks/connection.h"
+#include "destinations/databricks/databricks_destination.h"
+#include "destinations/databricks/sync_record.h"
 #include "destinations/objectstore/object_store_destination.h"
 #include "destinations/objectstore/place.h"
 #include "destinations/objectstore/table_record.h"
@@ -93,21 +96,50 @@ Status review_catalog(const pipeline::Context& context, const pipeline::Definiti
       "Partition by plain columns, or not at all.");
 }
 
+Status review_databricks(const pipeline::Context& context, const pipeline::DatabricksTarget& target,
+                         Warnings& warnings) {
+  if (!target.warehouse.empty()) {
+    WEIR_TRY(within("destination.database.warehouse", databricks::warehouse_id(target.warehouse)));
+    if (ascii_lower(target.warehouse).contains("pwd=") ||
+        ascii_lower(target.warehouse).contains("secret=")) {
+      return fail(ErrorKind::invalid,
+                  "destination.database.warehouse: the JDBC URL holds a credential, and "
+                  "definitions are not encrypted",
+                  "Give only the warehouse's id here, or put the URL in the secret.");
+    }
+  }
+  // These two become part of the staging path, which Databricks reads as a pattern.
+  for (const auto& [field, name] :
+       {std::pair("dbName", target.table.catalog), {"schema", target.table.schema}}) {
+    if (name.find_first_of("*?[]{}\\") == std::string::npos) continue;
+    return fail(ErrorKind::invalid,
+                fmt("destination.database.{}: files cannot be staged under the name {}", field,
+                    in_quotes(name)),
+                "Use a name without * ? [ ] { } or a backslash.");
+  }
+  if (const auto connection = Connection::open(context, target, 0); !connection)
+    warnings.push_back(connection.error().describe());
+  return {};
+}
+
 }  // namespace
 
 Result<std::unique_ptr<pipeline::Destination>> open_destination(
     const pipeline::Context& context, const pipeline::Definition& definition) {
+  if (definition.databricks() != nullptr) return open_databricks(context, definition);
   return open_object_store(context, definition);
 }
 
-std::vector<state::Migrations> destination_migrations() { return {table_record_migrations()}; }
+std::vector<state::Migrations> destination_migrations() {
+  return {table_record_migrations(), sync_record_migrations()};
+}
 
 Result<Warnings> review_definition(const pipeline::Context& context,
                                    const pipeline::Definition& definition) {
   Warnings warnings;
   if (definition.databricks() != nullptr) {
-    return fail(ErrorKind::unsupported, "destination.database: Weir does not have this feature",
-                "Use objectStore.");
+    WEIR_TRY(review_databricks(context, *definition.databricks(), warnings));
+    return warnings;
   }
   review_place(context, definition, warnings);
   if (definition.catalog_mode()) WEIR_TRY(review_catalog(context, definition, warnings));

@@ -1,6 +1,8 @@
 #include "query/query.h"
 
 #include "base/text.h"
+#include "databricks/read_only.h"
+#include "destinations/databricks/connection.h"
 #include "destinations/objectstore/maintenance.h"
 #include "destinations/objectstore/table_site.h"
 #include "iceberg/table/history.h"
@@ -55,6 +57,23 @@ Result<sql::Relation> relation_of(const pipeline::Context& context,
       scratch, context.cancellation);
 }
 
+Result<QueryReport> query_warehouse(const pipeline::Context& context,
+                                    const pipeline::Definition& definition, const Query& query,
+                                    ResultSink& sink) {
+  if (query.snapshot || query.as_of_ms) {
+    return fail(ErrorKind::usage, "--snapshot and --as-of are for Iceberg pipelines",
+                "In Databricks SQL, write VERSION AS OF or TIMESTAMP AS OF.");
+  }
+  const pipeline::DatabricksTarget& target = *definition.databricks();
+  const databricks::Sql sql = query.text ? WEIR_TRY(databricks::check_read_only(*query.text))
+                                         : databricks::statements::select_all(target.table);
+  const auto connection = WEIR_TRY(
+      destinations::Connection::open(context, target, context.settings.query_timeout_seconds));
+  const auto truncated = connection.warehouse.query(sql, target.table, query.row_limit, sink);
+  if (!truncated) return fail(connection.workspace.with_grant(truncated.error()));
+  return QueryReport{.truncated = *truncated, .sql = sql.text()};
+}
+
 }  // namespace
 
 Result<QueryReport> run_query(const pipeline::Context& context, const Query& query,
@@ -62,6 +81,7 @@ Result<QueryReport> run_query(const pipeline::Context& context, const Query& que
   pipeline::DefinitionStore definitions(context.database);
   std::optional<pipeline::Definition> main;
   if (query.pipeline) main = WEIR_TRY(definitions.get(*query.pipeline));
+  if (main && main->databricks() != nullptr) return query_warehouse(context, *main, query, sink);
 
   const auto scratch = WEIR_TRY(Scratch::create(context.settings.temporary_folder));
   QueryReport report;

@@ -27,9 +27,11 @@ struct QueryReport {
   std::string format;
   std::optional<int64_t> snapshot;
   int64_t snapshot_ms = 0;
+  std::string sql;  // As it was sent to a warehouse.
 };
 
-/// Runs one read-only SELECT in which pipelines are the table names.
+/// Runs one read-only SELECT in which pipelines are the table names. With a Databricks pipeline as
+/// `pipeline`, it runs on that one's warehouse instead.
 Result<QueryReport> run_query(const pipeline::Context& context, const Query& query,
                               ResultSink& sink);
 

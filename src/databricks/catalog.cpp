@@ -1,0 +1,88 @@
+#include "databricks/catalog.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace weir::databricks {
+namespace {
+
+constexpr const char* base = "/api/2.1/unity-catalog";
+
+std::string path_of(const Securable& securable) {
+  return fmt("{}/{}s/{}", base, ascii_lower(securable.kind),
+             percent_encode(join(securable.name, ".")));
+}
+
+}  // namespace
+
+const ColumnInfo* TableInfo::column(std::string_view name) const {
+  const auto found = std::ranges::find_if(columns, [&](const ColumnInfo& column) {
+    return column.name == name ||
+           (column.name.size() == name.size() && unicode_lower(column.name) == unicode_lower(name));
+  });
+  return found == columns.end() ? nullptr : &*found;
+}
+
+Result<std::optional<TableInfo>> find_table(const Workspace& workspace, const TableName& name) {
+  const auto in =
+      WEIR_TRY(workspace.find(path_of({"TABLE", {name.catalog, name.schema, name.table}})));
+  if (!in) return std::nullopt;
+  TableInfo table{(*in)["table_id"].text_or(""), (*in)["comment"].text_or(""),
+                  (*in)["properties"].text_map()};
+  for (const JsonReader& column : (*in)["columns"].items()) {
+    table.columns.push_back(
+        {column["name"].text(), column["type_text"].text_or(""), column["comment"].text_or("")});
+  }
+  return WEIR_TRY(in->finish(std::move(table)));
+}
+
+Result<std::optional<SecurableInfo>> find_securable(const Workspace& workspace,
+                                                    const Securable& securable) {
+  const auto in = WEIR_TRY(workspace.find(path_of(securable)));
+  if (!in) return std::nullopt;
+  return SecurableInfo{(*in)["owner"].text_or(""), (*in)["storage_root"].text_or("")};
+}
+
+Result<std::set<std::string>> effective_privileges(const Workspace& workspace,
+                                                   const Securable& securable,
+                                                   const std::string& principal) {
+  std::set<std::string> privileges;
+  const std::string path = fmt("{}/effective-permissions/{}/{}", base, ascii_lower(securable.kind),
+                               percent_encode(join(securable.name, ".")));
+  WEIR_TRY(workspace.list(
+      path, {{"principal", principal}}, "privilege_assignments", [&](const JsonReader& assignment) {
+        for (const JsonReader& item : assignment["privileges"].items())
+          privileges.insert(replace_all(item["privilege"].text_or(""), "_", " "));
+        return true;
+      }));
+  return privileges;
+}
+
+Result<MetastoreInfo> metastore(const Workspace& workspace) {
+  const JsonReader in = WEIR_TRY(workspace.call("GET", fmt("{}/metastore_summary", base)));
+  return in.finish(MetastoreInfo{in["metastore_id"].text(), in["owner"].text_or(""),
+                                 in["external_access_enabled"].boolean_or(false),
+                                 in["storage_root"].text_or("")});
+}
+
+Result<std::optional<bool>> is_under_external_location(const Workspace& workspace,
+                                                       const std::string& location) {
+  std::optional<bool> covered;
+  WEIR_TRY(workspace.list(
+      fmt("{}/external-locations", base), {{"max_results", "0"}}, "external_locations",
+      [&](const JsonReader& item) {
+        covered =
+            (location + "/").starts_with(fmt("{}/", without_trailing(item["url"].text(), '/')));
+        return !*covered;
+      }));
+  return covered;
+}
+
+Result<std::string> warehouse_state(const Workspace& workspace, const std::string& id) {
+  return WEIR_TRY(workspace.call("GET", "/api/2.0/sql/warehouses/" + percent_encode(id)))["state"]
+      .text_or("UNKNOWN");
+}
+
+}  // namespace weir::databricks

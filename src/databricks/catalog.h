@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "databricks/workspace.h"
+
+// Reads Unity Catalog through its REST API, which wakes no warehouse.
+namespace weir::databricks {
+
+struct ColumnInfo {
+  std::string name;
+  std::string type;
+  std::string comment;
+};
+
+struct TableInfo {
+  std::string id;
+  std::string comment;
+  TextMap properties;
+  std::vector<ColumnInfo> columns;
+
+  /// Ignoring case, as Databricks does; null where there is none.
+  const ColumnInfo* column(std::string_view name) const;
+};
+
+Result<std::optional<TableInfo>> find_table(const Workspace& workspace, const TableName& name);
+
+/// A catalog, schema, table or volume; its `kind` is one of those words, in capitals.
+struct Securable {
+  std::string kind;
+  std::vector<std::string> name;
+};
+
+struct SecurableInfo {
+  std::string owner;
+  std::string storage_root;
+};
+
+Result<std::optional<SecurableInfo>> find_securable(const Workspace& workspace,
+                                                    const Securable& securable);
+
+/// What `principal` was granted on it or above it, such as "USE SCHEMA". Ownership is not included.
+Result<std::set<std::string>> effective_privileges(const Workspace& workspace,
+                                                   const Securable& securable,
+                                                   const std::string& principal);
+
+struct MetastoreInfo {
+  std::string id;
+  std::string owner;
+  bool external_access = false;
+  std::string storage_root;
+};
+
+Result<MetastoreInfo> metastore(const Workspace& workspace);
+
+/// Nothing where the identity can see no external location at all.
+Result<std::optional<bool>> is_under_external_location(const Workspace& workspace,
+                                                       const std::string& location);
+
+/// "RUNNING", "STOPPED" and so on.
+Result<std::string> warehouse_state(const Workspace& workspace, const std::string& id);
+
+}  // namespace weir::databricks

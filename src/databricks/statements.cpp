@@ -1,0 +1,148 @@
+#include "databricks/statements.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace weir::databricks::statements {
+namespace {
+
+template <class Items, class Make>
+Sql each(const Items& items, Make make, Sql::Keywords separator = ", ") {
+  std::vector<Sql> parts;
+  parts.reserve(items.size());
+  for (const auto& item : items) parts.push_back(make(item));
+  return Sql::list(parts, separator);
+}
+
+Sql name(const std::string& text) { return Sql::identifier(text); }
+Sql text(const std::string& value) { return Sql::literal(value); }
+Sql names(const Columns& columns) { return each(column_names(columns), name); }
+Sql alter(const TableName& table) { return "ALTER TABLE " + Sql::identifier(table); }
+
+Sql pairs(const TextMap& values) {
+  return "(" +
+         each(values,
+              [](const auto& entry) { return text(entry.first) + " = " + text(entry.second); }) +
+         ")";
+}
+
+Sql definition(const Column& column, bool required) {
+  Sql sql = name(column.name) + " " + Sql::type(column.type);
+  if (required) sql = sql + " NOT NULL";
+  return column.comment.empty() ? sql : sql + " COMMENT " + text(column.comment);
+}
+
+/// Columns are always listed, because `read_files` adds one of its own.
+Sql select_cast(const StagedRows& rows) {
+  return "SELECT " + each(rows.columns, [](const Column& column) {
+           // A text's length is the table's to check: a cast would cut it silently.
+           const ColumnType type =
+               column.type.is_text() ? ColumnType{TypeKind::string} : column.type;
+           return "CAST(" + name(column.name) + " AS " + Sql::type(type) + ") AS " +
+                  name(column.name);
+         });
+}
+
+Sql read_files(const StagedRows& rows) {
+  return select_cast(rows) + " FROM read_files(" + text(rows.folder + "/") +
+         ", format => 'parquet')";
+}
+
+/// Keywords that came from Databricks or from a table in our own code: capitals and spaces alone.
+Sql keywords(const std::string& words) {
+  std::string upper = ascii_upper(replace_all(words, "_", " "));
+  std::erase_if(upper, [](char c) { return !is_ascii_letter(c) && c != ' '; });
+  return Sql::verbatim(upper);
+}
+
+}  // namespace
+
+Sql create_schema(const TableName& table) {
+  return "CREATE SCHEMA IF NOT EXISTS " + name(table.catalog) + "." + name(table.schema);
+}
+
+Sql create_volume(const TableName& volume) {
+  return "CREATE VOLUME IF NOT EXISTS " + Sql::identifier(volume);
+}
+
+Sql create_table(const TableName& table, const Columns& columns,
+                 const std::vector<std::string>& keys) {
+  Sql body = each(columns, [&](const Column& column) {
+    return definition(column, std::ranges::contains(keys, column.name));
+  });
+  if (!keys.empty())
+    body = body + ", CONSTRAINT " + name(std::string(first_code_points("pk_" + table.table, 255))) +
+           " PRIMARY KEY (" + each(keys, name) + ")";
+  return "CREATE TABLE IF NOT EXISTS " + Sql::identifier(table) + " (" + body + ") USING DELTA";
+}
+
+Sql add_columns(const TableName& table, const Columns& columns) {
+  return alter(table) + " ADD COLUMNS (" +
+         each(columns, [](const Column& column) { return definition(column, false); }) + ")";
+}
+
+Sql select_all(const TableName& table) { return "SELECT * FROM " + Sql::identifier(table); }
+
+Sql copy_into(const TableName& table, const StagedRows& rows) {
+  constexpr size_t most_named_files = 1000;
+  Sql sql = "COPY INTO " + Sql::identifier(table) + " FROM (" + select_cast(rows) + " FROM " +
+            text(rows.folder + "/") + ") FILEFORMAT = PARQUET";
+  // Naming them makes a missing one an error instead of a shorter load.
+  return rows.files.size() > most_named_files ? sql
+                                              : sql + " FILES = (" + each(rows.files, text) + ")";
+}
+
+Sql insert_overwrite(const TableName& table, const StagedRows& rows) {
+  return "INSERT OVERWRITE " + Sql::identifier(table) + " (" + names(rows.columns) + ") " +
+         read_files(rows);
+}
+
+Sql merge(const TableName& table, const StagedRows& rows, const std::vector<std::string>& keys) {
+  const auto from_source = [](const std::string& column) { return "s." + name(column); };
+  const auto same = [&](const std::string& column) {
+    return "t." + name(column) + " = " + from_source(column);
+  };
+  std::vector<std::string> others = column_names(rows.columns);
+  std::erase_if(others,
+                [&](const std::string& column) { return std::ranges::contains(keys, column); });
+  Sql sql = "MERGE INTO " + Sql::identifier(table) + " AS t USING (" + read_files(rows) +
+            ") AS s ON " + each(keys, same, " AND ");
+  if (!others.empty()) {
+    sql = sql + " WHEN MATCHED THEN UPDATE SET " + each(others, [&](const std::string& column) {
+            return name(column) + " = " + from_source(column);
+          });
+  }
+  return sql + " WHEN NOT MATCHED THEN INSERT (" + names(rows.columns) + ") VALUES (" +
+         each(column_names(rows.columns), from_source) + ")";
+}
+
+Sql comment_on_table(const TableName& table, const std::string& comment) {
+  return "COMMENT ON TABLE " + Sql::identifier(table) + " IS " + text(comment);
+}
+
+Sql comment_on_column(const TableName& table, const std::string& column,
+                      const std::string& comment) {
+  return alter(table) + " ALTER COLUMN " + name(column) + " COMMENT " + text(comment);
+}
+
+Sql set_tags(const TableName& table, const TextMap& tags) {
+  return alter(table) + " SET TAGS " + pairs(tags);
+}
+
+Sql unset_tags(const TableName& table, const std::vector<std::string>& keys) {
+  return alter(table) + " UNSET TAGS (" + each(keys, text) + ")";
+}
+
+Sql set_properties(const TableName& table, const TextMap& properties) {
+  return alter(table) + " SET TBLPROPERTIES " + pairs(properties);
+}
+
+Sql grant(const Grant& grant, const std::string& principal) {
+  const Sql what = "GRANT " + keywords(grant.privilege) + " ON " + keywords(grant.kind);
+  return (grant.name.empty() ? what : what + " " + each(grant.name, name, ".")) + " TO " +
+         name(principal);
+}
+
+}  // namespace weir::databricks::statements

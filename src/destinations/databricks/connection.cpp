@@ -1,0 +1,51 @@
+#include "destinations/databricks/connection.h"
+
+#include "access/secret_fields.h"
+#include "base/text.h"
+
+namespace weir::destinations {
+namespace {
+
+Result<WorkspaceAccess> access_of(const pipeline::Context& context, const std::string& secret) {
+  WorkspaceAccess access =
+      WEIR_TRY(access::workspace_access(secret, WEIR_TRY(context.secrets().get(secret))));
+  if (access.oauth || !access.token.empty()) return access;
+  return fail(
+      ErrorKind::invalid, fmt("secret {} has no credentials", secret),
+      fmt("Add them with `weir secret set {} clientId=… clientSecret=@-`, or token=@-.", secret));
+}
+
+}  // namespace
+
+Result<databricks::Workspace> open_workspace(const pipeline::Context& context,
+                                             const std::string& secret) {
+  return databricks::Workspace(WEIR_TRY(access_of(context, secret)), context.settings.retry_seconds,
+                               context.cancellation);
+}
+
+Result<Connection> Connection::open(const pipeline::Context& context,
+                                    const pipeline::DatabricksTarget& target,
+                                    int64_t timeout_seconds) {
+  const WorkspaceAccess access = WEIR_TRY(access_of(context, target.secret));
+  if (target.warehouse.empty() && access.warehouse.empty()) {
+    return fail(ErrorKind::invalid, "no SQL warehouse is named",
+                fmt("Set destination.database.warehouse, or run `weir secret set {} warehouse=ID`.",
+                    target.secret));
+  }
+  const std::string id = WEIR_TRY(
+      databricks::warehouse_id(target.warehouse.empty() ? access.warehouse : target.warehouse));
+  const databricks::Workspace workspace(access, context.settings.retry_seconds,
+                                        context.cancellation);
+  return Connection{workspace, {workspace, id, timeout_seconds}};
+}
+
+TableName staging_volume(const TableName& table, const std::string& marker) {
+  return {table.catalog, table.schema, marker + "_staging"};
+}
+
+bool wants_unity_catalog(const pipeline::Definition& definition, const Settings& settings) {
+  if (definition.unity_catalog) return definition.unity_catalog->enabled;
+  return definition.databricks() != nullptr && settings.unity_catalog_default;
+}
+
+}  // namespace weir::destinations

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "databricks/warehouse.h"
+#include "pipeline/context.h"
+
+namespace weir::destinations {
+
+/// The workspace that a secret signs in to. Makes no network call.
+Result<databricks::Workspace> open_workspace(const pipeline::Context& context,
+                                             const std::string& secret);
+
+/// A Databricks pipeline's workspace, and its warehouse: its own, or else its secret's.
+struct Connection {
+  databricks::Workspace workspace;
+  databricks::Warehouse warehouse;
+
+  static Result<Connection> open(const pipeline::Context& context,
+                                 const pipeline::DatabricksTarget& target, int64_t timeout_seconds);
+};
+
+/// The volume beside the table in which loads are staged.
+TableName staging_volume(const TableName& table, const std::string& marker);
+
+/// Whether a pipeline's table is annotated: by its own block, or by the install's default.
+bool wants_unity_catalog(const pipeline::Definition& definition, const Settings& settings);
+
+}  // namespace weir::destinations

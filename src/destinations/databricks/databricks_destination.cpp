@@ -1,0 +1,203 @@
+#include "destinations/databricks/databricks_destination.h"
+
+#include "base/ids.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/wording.h"
+#include "databricks/files.h"
+#include "destinations/databricks/catalog_sync.h"
+#include "destinations/databricks/landing.h"
+#include "destinations/databricks/load_plan.h"
+#include "destinations/databricks/staging.h"
+#include "destinations/reporting.h"
+#include "iceberg/table/last_rows.h"
+
+namespace weir::destinations {
+namespace {
+
+using Verdict = pipeline::Settlement::Verdict;
+using State = databricks::Progress::State;
+
+class DatabricksDestination final : public pipeline::Destination {
+ public:
+  DatabricksDestination(const pipeline::Context& context, pipeline::Definition definition)
+      : context_(context),
+        definition_(std::move(definition)),
+        connection_(
+            Connection::open(context, target(), context.settings.statement_timeout_seconds)) {}
+
+  Result<std::optional<Columns>> existing_columns() override {
+    const Found& found = *WEIR_TRY(look());
+    if (!found.table) return std::nullopt;
+    Columns columns;
+    for (const databricks::ColumnInfo& column : found.table->columns) {
+      if (const auto type = databricks::parse_type(column.type);
+          type && !column.name.contains("${"))
+        columns.push_back({column.name, *type, column.comment});
+    }
+    return columns;
+  }
+
+  Result<std::vector<std::string>> describe(const Columns& columns,
+                                            const pipeline::RunFacts& facts) override {
+    const LoadPlan plan =
+        WEIR_TRY(plan_load(definition_, columns, *WEIR_TRY(look()), context_.settings.marker));
+    const std::string folder = new_folder();
+    std::vector<std::string> steps;
+    for (const databricks::Sql& statement : plan.before_staging) steps.push_back(statement.text());
+    steps.push_back(fmt("PUT /api/2.0/fs/files{}/part-N.parquet", folder));
+    for (const databricks::Sql& statement : plan.before_loading) steps.push_back(statement.text());
+    steps.push_back(load_statement(definition_, {folder, {"part-N.parquet"}, plan.cast_to}).text());
+    steps.push_back(fmt("DELETE /api/2.0/fs/files{}/part-N.parquet", folder));
+    steps.append_range(WEIR_TRY(
+        describe_sync(context_, {definition_, context_.settings, facts, columns}, found_->table)));
+    return steps;
+  }
+
+  Result<pipeline::Written> write(RowSource& rows, pipeline::Journal& journal) override {
+    WEIR_TRY(look());
+    return load(rows, journal).transform_error([&](Error error) {
+      return connection_->workspace.with_grant(std::move(error));
+    });
+  }
+
+  void follow_up(const pipeline::Written& written, pipeline::Journal& journal) override {
+    sync_catalog(context_, *connection_,
+                 {definition_, context_.settings, journal.facts(), columns_, written.rows,
+                  journal.has_warnings()},
+                 found_->table, journal);
+  }
+
+  Result<pipeline::Settlement> settle(const std::string& detail) override {
+    const LoadIntent intent = WEIR_TRY(LoadIntent::parse(detail));
+    const Connection connection = WEIR_TRY(connection_);
+    State state = intent.stage == LoadIntent::Stage::landed ? State::succeeded : State::failed;
+    if (intent.stage == LoadIntent::Stage::submitted) {
+      state = WEIR_TRY(find_outcome(connection, intent,
+                                    /*patient=*/context_.settings.statement_timeout_seconds > 0))
+                  .state;
+    }
+    if (state == State::running) return pipeline::Settlement{Verdict::blocking, written(intent)};
+    // Parts that cannot be removed cost only space, and must not hold up the pipeline.
+    std::ignore = databricks::remove_folder(connection.workspace, intent.folder);
+    return pipeline::Settlement{state == State::succeeded ? Verdict::landed : Verdict::not_landed,
+                                written(intent)};
+  }
+
+  /// Without its parts, a statement that has not started can no longer load them.
+  Status abandon(const std::string& detail) override {
+    return databricks::remove_folder(WEIR_TRY(connection_).workspace,
+                                     WEIR_TRY(LoadIntent::parse(detail)).folder);
+  }
+
+  Result<pipeline::Erased> erase(bool) override {
+    const std::string name = target().table.qualified();
+    const std::string warning =
+        fmt("Unity Catalog still holds {} and its rows: Weir never drops a table. Have its owner "
+            "drop it to remove the data.",
+            name);
+    audit_catalog(context_, definition_.name, "pipeline-delete", access::Outcome::warning, warning);
+    return pipeline::Erased{.kept = {name}, .warnings = {warning}};
+  }
+
+  Status retire() override { return remove_sync_record(context_.database, definition_.name); }
+
+  Result<pipeline::TableRef> adopt() override {
+    return fail(ErrorKind::invalid, "a Databricks pipeline has nothing to adopt",
+                "It loads into the table that its definition names, as far as its grants allow.");
+  }
+
+ private:
+  const pipeline::DatabricksTarget& target() const { return *definition_.databricks(); }
+  pipeline::Written written(const LoadIntent& intent) const {
+    return {intent.rows, {.name = target().table.qualified()}};
+  }
+
+  /// Always a new one, because COPY INTO skips a path that it has seen.
+  std::string new_folder() const {
+    const std::string volume =
+        databricks::volume_path(staging_volume(target().table, context_.settings.marker));
+    return fmt("{}/{}_{}", volume, first_code_points(snake_case(definition_.name), 40),
+               random_uuid());
+  }
+
+  /// Looks before anything is created, since IF NOT EXISTS takes the privilege even where it does
+  /// nothing.
+  Result<const Found*> look() {
+    if (found_) return &*found_;
+    const databricks::Workspace workspace = WEIR_TRY(connection_).workspace;
+    const TableName& name = target().table;
+    auto table = databricks::find_table(workspace, name);
+    if (!table)
+      return fail(workspace.with_grant(table.error().within("cannot look at " + name.qualified())));
+    // What cannot be seen is taken to exist: using it then fails with the grant that is missing.
+    const auto exists = [&](const databricks::Securable& securable) {
+      return databricks::find_securable(workspace, securable) != std::nullopt;
+    };
+    Found found{.table = *std::move(table)};
+    found.has_schema = found.table || exists({"SCHEMA", {name.catalog, name.schema}});
+    if (!found.has_schema && !exists({"CATALOG", {name.catalog}})) {
+      return fail(ErrorKind::not_found, fmt("the catalog {} does not exist", name.catalog),
+                  "Correct destination.database.dbName: Weir does not create catalogs.");
+    }
+    found.has_volume =
+        found.has_schema &&
+        exists({"VOLUME",
+                {name.catalog, name.schema, staging_volume(name, context_.settings.marker).table}});
+    return &found_.emplace(std::move(found));
+  }
+
+  Result<StagedParts> stage(RowSource& rows, const std::string& folder,
+                            pipeline::Journal& journal) const {
+    if (target().keys.empty()) return stage_parts(connection_->workspace, folder, rows);
+    // MERGE fails on a key that matches twice, and inserts twice one that does not match.
+    std::vector<int> key_columns;
+    for (const std::string& key : target().keys)
+      key_columns.push_back(static_cast<int>(*find_column(rows.columns(), key)));
+    const auto last = WEIR_TRY(iceberg::LastRows::index(rows, key_columns));
+    if (last->duplicates() > 0) journal.warn(duplicate_keys_warning(last->duplicates()));
+    return stage_parts(connection_->workspace, folder, *last);
+  }
+
+  Result<pipeline::Written> load(RowSource& rows, pipeline::Journal& journal) {
+    columns_ = rows.columns();
+    const LoadPlan plan =
+        WEIR_TRY(plan_load(definition_, columns_, *found_, context_.settings.marker));
+    for (const databricks::Sql& statement : plan.before_staging)
+      WEIR_TRY(connection_->warehouse.execute(statement));
+
+    LoadIntent intent{.folder = new_folder(),
+                      .can_repeat = definition_.mode() == pipeline::WriteMode::append};
+    WEIR_TRY(journal.save_intent(intent.serialize()));
+    const StagedParts staged = WEIR_TRY(stage(rows, intent.folder, journal));
+    for (const databricks::Sql& statement : plan.before_loading)
+      WEIR_TRY(connection_->warehouse.execute(statement));
+
+    intent.parts = staged.names;
+    intent.rows = staged.rows;
+    intent.sql = load_statement(definition_, {intent.folder, staged.names, plan.cast_to}).text();
+    WEIR_TRY(land(*connection_, intent, journal));
+    if (const Status removed =
+            databricks::remove_folder(connection_->workspace.uncancellable(), intent.folder);
+        !removed) {
+      journal.warn(fmt("the rows landed, but their staged files are still in {}: {}", intent.folder,
+                       removed.error().describe()));
+    }
+    return written(intent);
+  }
+
+  pipeline::Context context_;
+  pipeline::Definition definition_;
+  Result<Connection> connection_;  // Deleting a pipeline must work without one.
+  std::optional<Found> found_;
+  Columns columns_;
+};
+
+}  // namespace
+
+std::unique_ptr<pipeline::Destination> open_databricks(const pipeline::Context& context,
+                                                       const pipeline::Definition& definition) {
+  return std::make_unique<DatabricksDestination>(context, definition);
+}
+
+}  // namespace weir::destinations

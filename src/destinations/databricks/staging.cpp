@@ -1,0 +1,75 @@
+#include "destinations/databricks/staging.h"
+
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
+#include <arrow/record_batch.h>
+
+#include "base/text.h"
+#include "databricks/files.h"
+#include "formats/parquet_writer.h"
+#include "model/arrow.h"
+
+namespace weir::destinations {
+namespace {
+
+/// A part is held in memory, so that a failed upload can be sent again.
+constexpr int64_t part_size = int64_t{16} << 20;
+
+class PartUploader {
+ public:
+  PartUploader(const databricks::Workspace& workspace, const std::string& folder, size_t stream)
+      : workspace_(workspace), folder_(folder), stream_(stream) {}
+
+  Status write(const Batch& batch) {
+    if (writer_ == nullptr) {
+      buffer_ = WEIR_TRY(checked(arrow::io::BufferOutputStream::Create()));
+      writer_ = std::make_unique<formats::ParquetWriter>(buffer_);
+    }
+    staged_.rows += batch->num_rows();
+    WEIR_TRY(writer_->write(batch));
+    return writer_->size() >= part_size ? upload() : Status();
+  }
+
+  Result<StagedParts> finish() {
+    if (writer_ != nullptr) WEIR_TRY(upload());
+    return std::move(staged_);
+  }
+
+ private:
+  Status upload() {
+    WEIR_TRY(std::exchange(writer_, nullptr)->finish());
+    staged_.names.push_back(
+        fmt("part-{}-{}.parquet", stream_, zero_padded(std::ssize(staged_.names), 5)));
+    std::string bytes = WEIR_TRY(checked(std::exchange(buffer_, nullptr)->Finish()))->ToString();
+    return databricks::upload_file(workspace_, fmt("{}/{}", folder_, staged_.names.back()),
+                                   std::move(bytes));
+  }
+
+  const databricks::Workspace& workspace_;
+  const std::string& folder_;
+  size_t stream_;
+  std::shared_ptr<arrow::io::BufferOutputStream> buffer_;
+  std::unique_ptr<formats::ParquetWriter> writer_;
+  StagedParts staged_;
+};
+
+}  // namespace
+
+Result<StagedParts> stage_parts(const databricks::Workspace& workspace, const std::string& folder,
+                                RowSource& rows) {
+  std::vector<StagedParts> streams(rows.parts());
+  WEIR_TRY(for_each_part(rows, [&](size_t part, const PartFeed& feed) -> Status {
+    PartUploader uploader(workspace, folder, part);
+    WEIR_TRY(feed([&](const Batch& batch) { return uploader.write(batch); }));
+    streams[part] = WEIR_TRY(uploader.finish());
+    return {};
+  }));
+  StagedParts all;
+  for (const StagedParts& stream : streams) {
+    all.names.append_range(stream.names);
+    all.rows += stream.rows;
+  }
+  return all;
+}
+
+}  // namespace weir::destinations

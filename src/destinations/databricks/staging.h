@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "databricks/workspace.h"
+#include "model/rows.h"
+
+namespace weir::destinations {
+
+struct StagedParts {
+  std::vector<std::string> names;
+  int64_t rows = 0;
+};
+
+/// Uploads `rows` to `folder` as Parquet parts while they are being read, on all cores.
+Result<StagedParts> stage_parts(const databricks::Workspace& workspace, const std::string& folder,
+                                RowSource& rows);
+
+}  // namespace weir::destinations

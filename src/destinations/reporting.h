@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "pipeline/context.h"
+
+// What both kinds of destination say and record.
+namespace weir::destinations {
+
+/// "Weir", or "Datris" for an install that keeps that marker.
+std::string product_name(const Settings& settings);
+
+std::string duplicate_keys_warning(int64_t duplicates);
+
+/// Adds a unity-catalog entry to the audit log, if it can: the step has happened either way, and
+/// the run's own events say so too.
+void audit_catalog(const pipeline::Context& context, const std::string& pipeline,
+                   const std::string& action, access::Outcome outcome, const std::string& message);
+
+}  // namespace weir::destinations
