@@ -6,11 +6,15 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import load, orders, report
+from bench import appends, load, merge, orders, report
 from bench.harness import ROOT, BenchmarkError, Settings
 
 # To add a benchmark, write a module with a run(settings) and name it here.
-BENCHMARKS: dict[str, Callable[[Settings], None]] = {"load": load.run}
+BENCHMARKS: dict[str, Callable[[Settings], None]] = {
+    "load": load.run,
+    "merge": merge.run,
+    "appends": appends.run,
+}
 
 
 def positive(text: str) -> int:
