@@ -66,7 +66,9 @@ Result<int> show(const Invocation& invocation, const api::Reply& reply, ResultPr
   const JsonReader body(*reply.body);
   if (reply.failure && invocation.json) {
     WEIR_TRY(print(to_pretty_text(*reply.body) + "\n"));
-  } else if (!reply.failure) {
+  } else if (!reply.failure ||
+             (body.is_object() &&
+              body["checks"].present())) {  // A report is wanted most when it fails.
     WEIR_TRY(printer != nullptr
                  ? printer->finish(*reply.body)
                  : print(invocation.json ? to_pretty_text(*reply.body) + "\n"

@@ -13,6 +13,18 @@ namespace {
 std::string pipeline_of(const JsonReader& reply) { return printable(reply["pipeline"].text()); }
 std::string files(const JsonReader& count) { return count_of(count.integer(), "file"); }
 
+std::string place_of(const JsonReader& destination) {
+  if (const JsonReader database = destination["database"]; database.present()) {
+    return fmt("{}.{}.{}", database["dbName"].text(), database["schema"].text(),
+               database["table"].text());
+  }
+  const JsonReader store = destination["objectStore"];
+  return store["provider"].text() == "s3"
+             ? fmt("s3://{}/{}", store["destinationBucketOverride"].text(),
+                   store["prefixKey"].text())
+             : fmt("{} in the built-in store", store["prefixKey"].text());
+}
+
 std::string pipeline_list(const JsonReader& reply) {
   if (reply.items().empty())
     return fmt("No pipelines yet. Create one with: {} load FILE\n", own_command());
@@ -24,17 +36,9 @@ std::string pipeline_list(const JsonReader& reply) {
                    {"Catalog"}});
   for (const JsonReader& definition : reply.items()) {
     const JsonReader store = definition["destination"]["objectStore"];
-    const JsonReader database = definition["destination"]["database"];
-    const std::string place = !store.present()
-                                  ? fmt("{}.{}.{}", database["dbName"].text(),
-                                        database["schema"].text(), database["table"].text())
-                              : store["provider"].text() == "s3"
-                                  ? fmt("s3://{}/{}", store["destinationBucketOverride"].text(),
-                                        store["prefixKey"].text())
-                                  : fmt("{} in the built-in store", store["prefixKey"].text());
     table.add({definition["name"].text(), definition["version"].text(),
                std::to_string(definition["source"]["schemaProperties"]["fields"].items().size()),
-               store["fileFormat"].text_or("databricks"), place,
+               store["fileFormat"].text_or("databricks"), place_of(definition["destination"]),
                definition["catalog"].text_or("")});
   }
   return table.take_text();
@@ -94,6 +98,22 @@ std::string audit(const JsonReader& reply) {
   return table.take_text();
 }
 
+std::string doctor(const JsonReader& reply) {
+  std::string text =
+      reply["checks"].items().empty() ? "There are no secrets or pipelines to check.\n" : "";
+  std::string subject;
+  for (const JsonReader& check : reply["checks"].items()) {
+    if (std::exchange(subject, check["subject"].text()) != check["subject"].text())
+      text += printable(subject) + "\n";
+    text +=
+        fact(check["status"].text(), fmt("{}: {}", check["step"].text(), check["detail"].text())) +
+        fact("", check["fix"].text_or(""));
+  }
+  const std::vector<std::string> grants = reply["grants"].texts();
+  return grants.empty() ? text
+                        : fmt("{}\nFor an admin to run:\n\n{}\n\n", text, join(grants, "\n"));
+}
+
 using Renderer = std::string (*)(const JsonReader&);
 
 const std::map<std::string, Renderer>& renderers() {
@@ -103,6 +123,7 @@ const std::map<std::string, Renderer>& renderers() {
       {"runs", render_runs},
       {"runs resolve", render_runs},
       {"audit", audit},
+      {"doctor", doctor},
       {"pipeline list", pipeline_list},
       {"pipeline versions", pipeline_versions},
       {"pipeline unity-catalog", catalog_state},

@@ -1,0 +1,49 @@
+"""The two things that people run against a workspace, pointed at the simulated one."""
+
+import os
+import subprocess
+import sys
+
+from tests.support.weir import ROOT, TIMEOUT_SECONDS
+from tests.workspace import Workspace
+
+
+def run_module(*args, **variables):
+    return subprocess.run(
+        [sys.executable, "-m", *args],
+        cwd=ROOT,
+        env=os.environ | variables,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=TIMEOUT_SECONDS,
+    )
+
+
+def test_the_live_suite_passes_and_leaves_nothing_behind():
+    with Workspace() as ws:
+        ws.add_catalog("main")
+        result = run_module(
+            "pytest",
+            "tests/live",
+            WEIR_LIVE_HOST=ws.url,
+            WEIR_LIVE_TOKEN=ws.token,
+            WEIR_LIVE_WAREHOUSE_ID=ws.warehouse.id,
+            WEIR_LIVE_CATALOG="main",
+        )
+        assert "4 passed" in result.stdout, result.stdout
+        assert result.returncode == 0, result.stdout
+        assert not ws.tables()
+        assert not ws.external_metadata()
+
+
+def test_the_live_suite_skips_without_a_workspace():
+    result = run_module("pytest", "tests/live", WEIR_LIVE_HOST="")
+    assert result.returncode == 0
+    assert "4 skipped" in result.stdout
+
+
+def test_the_demo_shows_the_whole_flow_and_says_that_it_is_simulated():
+    result = run_module("tests.demo")
+    assert result.returncode == 0, result.stdout + result.stderr
+    for shown in ("simulated", "GRANT USE CATALOG", "Merged 200 rows", "weir-pipeline-web_orders"):
+        assert shown in result.stdout
