@@ -174,11 +174,10 @@ Result<std::optional<Run>> RunStore::with_fingerprint(const std::string& pipelin
 }
 
 Result<bool> RunStore::has_landed_rows(const std::string& pipeline) {
-  return !WEIR_TRY(
-              select(
-                  "WHERE folded_pipeline = $1 AND fingerprint <> '' AND record_count > 0 LIMIT 1",
-                  {unicode_lower(pipeline)}))
-              .empty();
+  const std::string clauses = R"sql(
+    WHERE folded_pipeline = $1 AND fingerprint <> '' AND record_count > 0
+      AND status IN ('success', 'warning') LIMIT 1)sql";
+  return !WEIR_TRY(select(clauses, {unicode_lower(pipeline)})).empty();
 }
 
 Status RunStore::release(const std::string& pipeline,
@@ -209,6 +208,7 @@ Result<std::vector<Intent>> RunStore::intents(const std::string& pipeline) {
     WHERE folded_pipeline = $1 ORDER BY position)sql",
                                              {unicode_lower(pipeline)}));
   std::vector<Intent> intents;
+  intents.reserve(rows.size());
   for (const state::Row& row : rows)
     intents.push_back({row.text(0), row.text(1), row.text(2), row.text(3)});
   return intents;
