@@ -32,6 +32,7 @@ void check_value(const Parameter& parameter, const JsonReader& in) {
 
 Status check_input(const Operation& operation, const JsonReader& in) {
   std::vector<std::string> names;
+  names.reserve(operation.parameters.size());
   for (const Parameter& parameter : operation.parameters) names.push_back(parameter.name);
   in.allow_only(names);
   for (const Parameter& parameter : operation.parameters)

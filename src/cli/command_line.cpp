@@ -101,7 +101,8 @@ std::unexpected<Error> wrong_usage(CLI::App& root, std::string problem) {
   if (const std::vector<std::string> extras = root.remaining(true); !extras.empty()) {
     const std::string word = split(extras.front(), '=').front();  // What follows could be a secret.
     std::vector<std::string> known = command_names(*app);
-    const char* what = word.starts_with('-') ? "flag" : known.empty() ? "argument" : "command";
+    const char* what = known.empty() ? "argument" : "command";
+    if (word.starts_with('-')) what = "flag";
     for (const CLI::Option* option : app->get_options()) known.push_back(option->get_name());
     problem = fmt("unexpected {} {}", what, in_quotes(word));
     hint = did_you_mean(word, known);

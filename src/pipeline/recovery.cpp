@@ -57,7 +57,7 @@ Result<Settlement> settle_intent(const Context& context, state::Lease& lease,
   Run run = WEIR_TRY(RunStore(context.database).get(intent.run_id));
   const auto destination =
       WEIR_TRY(context.destination(WEIR_TRY(parse_definition(intent.definition))));
-  const Settlement settlement = WEIR_TRY(destination->settle(intent.detail));
+  Settlement settlement = WEIR_TRY(destination->settle(intent.detail));
   const bool was_running = run.status == RunStatus::processing;
   if (settlement.verdict == Verdict::landed) {
     WEIR_TRY(record_late_landing(context, lease, run, intent, settlement.written));
