@@ -43,9 +43,8 @@ Status add_iceberg(const pipeline::Context& context, const pipeline::Definition&
         pipeline::spelling(is_managed ? CatalogMode::managed : site.wanted_table().mode);
   }
   const bool failed = !record.last_error.empty() || !record.refused_reason.empty();
-  json.update({{"state", failed                                  ? "error"
-                         : record.committed || record.registered ? "synced"
-                                                                 : "never"},
+  const char* progress = record.committed || record.registered ? "synced" : "never";
+  json.update({{"state", failed ? "error" : progress},
                {"lineageEnabled", false},
                {"lineage", "off"},
                {"registerEnabled", definition.catalog_mode().has_value()},
@@ -100,11 +99,10 @@ Status add_databricks(const pipeline::Context& context, const pipeline::Definiti
 Result<Json> catalog_status(const pipeline::Context& context,
                             const pipeline::Definition& definition) {
   const bool enabled = destinations::wants_unity_catalog(definition, context.settings);
+  const Json by_default = enabled ? Json("default") : Json();
   Json json = {{"pipeline", definition.name},
                {"enabled", enabled},
-               {"enabledBy", definition.unity_catalog ? Json("pipeline")
-                             : enabled                ? Json("default")
-                                                      : Json()},
+               {"enabledBy", definition.unity_catalog ? Json("pipeline") : by_default},
                {"syncSwitchedOff", !context.settings.unity_catalog_sync}};
   WEIR_TRY(definition.databricks() != nullptr ? add_databricks(context, definition, json)
                                               : add_iceberg(context, definition, json));
