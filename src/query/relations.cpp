@@ -23,6 +23,7 @@ using Paths = std::vector<std::string>;
 
 std::string duckdb_type(const iceberg::Type& type) {
   std::vector<std::string> members;
+  members.reserve(type.fields.size());
   for (const iceberg::Field& field : type.fields) {
     members.push_back((type.id == TypeId::structure ? sql::identifier(field.name) + " " : "") +
                       duckdb_type(field.type));

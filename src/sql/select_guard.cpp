@@ -129,6 +129,7 @@ Result<std::vector<TableUse>> check_select(DuckDb& database, const std::string& 
   SourceFinder finder;
   WEIR_TRY(finder.walk(statements));
   std::vector<TableUse> uses;
+  uses.reserve(finder.tables.size());
   for (const std::string& name : finder.tables)
     uses.push_back({name, needs_of(statements[0].value("node", Json()), name)});
   return uses;

@@ -44,7 +44,7 @@ std::optional<iceberg::Table> catalog_table(TableSite& site, storage::ObjectStor
   if (site.context.settings.unity_catalog_sync) {
     const auto current =
         site.catalog_of(*entry).and_then([](const auto& catalog) { return catalog->load(); });
-    if (current && *current && (*current)->metadata.uuid == entry->uuid) return **current;
+    if (current && *current && (*current)->metadata.uuid == entry->uuid) return *current;
   }
   const auto recorded = iceberg::read_table(store, entry->metadata_location);
   return recorded ? std::optional(*recorded) : std::nullopt;

@@ -28,6 +28,7 @@ struct Staged {
 
 std::vector<std::string> partition_texts(const std::vector<PartitionBy>& partitions) {
   std::vector<std::string> texts;
+  texts.reserve(partitions.size());
   for (const PartitionBy& partition : partitions)
     texts.push_back(ascii_lower(to_string(partition)));
   return texts;

@@ -107,6 +107,7 @@ Result<std::vector<LocalFile>> write_locally(const TableSite& site, RowSource& r
         return {};
       }));
   std::vector<LocalFile> ordered;
+  ordered.reserve(files.size());
   for (auto& [index, file] : files) ordered.push_back(std::move(file));
   return ordered;
 }

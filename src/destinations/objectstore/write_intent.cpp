@@ -68,7 +68,8 @@ Result<WriteIntent> WriteIntent::parse(const std::string& detail) {
                      .through_catalog = in["throughCatalog"].boolean(),
                      .creates_table = in["createsTable"].boolean(),
                      .rows = in["rows"].integer()};
-  if (in["snapshotId"].present()) intent.attempt = {{in["snapshotId"].integer()}};
+  if (in["snapshotId"].present())
+    intent.attempt = Attempt{.snapshot = {in["snapshotId"].integer()}};
   if (intent.attempt && in["parentId"].present())
     intent.attempt->parent = {in["parentId"].integer()};
   return in.finish(std::move(intent));

@@ -57,10 +57,10 @@ bool partition_admits(Test test, const Literal& value, const Field& column,
       number != nullptr && (*number < 0 || partition <= Literal(int64_t{0}) ||
                             !std::in_range<int32_t>(std::get<int64_t>(wanted))))
     return true;
-  const Test inclusive = test == Test::below   ? Test::at_most
-                         : test == Test::above ? Test::at_least
-                                               : test;
-  return admits(inclusive, wanted, partition, partition);
+  // A partition holds values on both sides of the constant.
+  if (test == Test::below) test = Test::at_most;
+  if (test == Test::above) test = Test::at_least;
+  return admits(test, wanted, partition, partition);
 }
 
 bool file_admits(Test test, const Literal& value, const Field& column, const DataFile& file,
@@ -84,6 +84,7 @@ void prune(std::vector<ScanTask>& tasks, const TableMetadata& table, const Schem
     const Field* column = schema.find(condition.column);
     if (column == nullptr) continue;
     std::vector<Literal> values;
+    values.reserve(condition.values.size());
     for (const Condition::Constant& constant : condition.values)
       values.push_back(value_of(constant, column->type));
     if (std::ranges::any_of(values, is_null)) continue;

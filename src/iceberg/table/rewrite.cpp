@@ -1,5 +1,6 @@
 #include "iceberg/table/rewrite.h"
 
+#include <ranges>
 #include <set>
 
 #include "iceberg/table/task_reader.h"
@@ -18,8 +19,8 @@ std::set<std::string> delete_paths(const ScanTask& task) {
 Rewrite replacing(storage::ObjectStore& store, const TableMetadata& base,
                   const std::vector<ScanTask>& tasks, const std::vector<const ScanTask*>& chosen,
                   CheckNewFile check_new_file) {
-  std::map<std::string, std::set<std::string>>
-      read;  // Each old file, with the deletes that were applied to it.
+  // Each old file, with the deletes that were applied to it.
+  std::map<std::string, std::set<std::string>> read;
   std::set<std::string> removed;
   for (const ScanTask* task : chosen) {
     removed.insert(task->file.path);
@@ -71,7 +72,7 @@ Result<Rewrite> compact_files(WriteTarget& target, const TableMetadata& table) {
   }
   FedRows rows;
   std::vector<const ScanTask*> chosen;
-  for (const auto& [partition, group] : by_partition) {
+  for (const auto& group : by_partition | std::views::values) {
     if (group.size() < 2 && !must_go(group.front())) continue;
     chosen.append_range(group);
     rows.add([&](const BatchSink& sink) -> Status {
