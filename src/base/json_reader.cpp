@@ -55,7 +55,8 @@ int64_t JsonReader::integer() const {
     return value_->get<int64_t>();
   }
   // Some writers give every number a point. One with an exponent may have lost digits.
-  std::string digits = is_text() ? text() : present() && value_->is_number() ? value_->dump() : "";
+  std::string digits = is_text() ? text() : "";
+  if (present() && value_->is_number()) digits = value_->dump();
   if (digits.ends_with(".0")) digits.resize(digits.size() - 2);
   if (const auto number = parse_integer(digits)) return *number;
   refuse_type("a whole number");
@@ -128,9 +129,15 @@ std::vector<std::string> JsonReader::texts() const {
 
 TextMap JsonReader::text_map() const {
   TextMap map;
-  for (const std::string& key : keys()) {
-    const JsonReader member = (*this)[key];
-    if (member.present()) map[key] = member.is_text() ? member.text() : member.source();
+  if (!is_object()) {
+    if (present()) refuse_type("an object with named fields");
+    return map;
+  }
+  // No reader is made for each member, since a table's history holds many thousands of them.
+  for (const auto& [key, member] : value_->get_ref<const Json::object_t&>()) {
+    if (member.is_null()) continue;
+    map.emplace_hint(map.end(), key,
+                     member.is_string() ? member.get<std::string>() : to_text(member));
   }
   return map;
 }

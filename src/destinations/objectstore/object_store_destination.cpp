@@ -60,12 +60,13 @@ class ObjectStoreDestination final : public pipeline::Destination {
     }
     const WriteMode mode =
         site_.target().mode > WriteMode::merge ? WriteMode::append : site_.target().mode;
-    steps.push_back(fmt(
-        "{} the rows {}", pipeline::spelling(mode),
-        !is_iceberg()
-            ? fmt("as {} files under {}", pipeline::spelling(site_.target().format), site_.location)
-        : seen.plan.writes_by_path() ? fmt("in one snapshot at {}", site_.location)
-                                     : "in one snapshot, through the catalog"));
+    const std::string route =
+        seen.plan.writes_by_path() ? " at " + site_.location : ", through the catalog";
+    steps.push_back(fmt("{} the rows {}", pipeline::spelling(mode),
+                        is_iceberg()
+                            ? "in one snapshot" + route
+                            : fmt("as {} files under {}", pipeline::spelling(site_.target().format),
+                                  site_.location)));
     if (seen.plan.action == Action::write_and_register)
       steps.push_back(
           fmt("register it as {}, unless it is already", site_.wanted_table().name.qualified()));
@@ -96,13 +97,17 @@ class ObjectStoreDestination final : public pipeline::Destination {
   }
 
   Result<bool> was_rolled_back(const pipeline::TableRef& written) override {
+    if (!is_iceberg()) return false;
+    const auto shows_it = [&](const iceberg::TableMetadata& table) {
+      const auto* snapshot = table.find_snapshot({parse_integer(written.snapshot_id).value_or(0)});
+      return snapshot != nullptr && iceberg::was_rolled_back(table, *snapshot);
+    };
+    // A long history is slow to read again, and a rollback needs the lease that this run holds.
+    if (const iceberg::Table* seen = seen_ ? seen_->planned_table() : nullptr)
+      return shows_it(seen->metadata);
     std::vector<std::string> warnings;
-    const auto table = is_iceberg() ? WEIR_TRY(open_for_reading(site_, warnings)) : std::nullopt;
-    const iceberg::Snapshot* snapshot =
-        table
-            ? table->table.metadata.find_snapshot({parse_integer(written.snapshot_id).value_or(0)})
-            : nullptr;
-    return snapshot != nullptr && iceberg::was_rolled_back(table->table.metadata, *snapshot);
+    const auto table = WEIR_TRY(open_for_reading(site_, warnings));
+    return table && shows_it(table->table.metadata);
   }
 
   Result<pipeline::Settlement> settle(const std::string& detail) override {
