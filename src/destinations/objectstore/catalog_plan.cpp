@@ -78,22 +78,22 @@ CatalogPlan plan_unguarded(const Situation& now) {
 
 }  // namespace
 
-CatalogPlan plan_catalog(const Situation& now) {
-  if (now.wanted == CatalogMode::managed) return plan_managed(now);
+CatalogPlan plan_catalog(const Situation& situation) {
+  if (situation.wanted == CatalogMode::managed) return plan_managed(situation);
 
-  const bool dropped = now.committed == Committed::dropped;
-  const bool had_managed = now.committed != Committed::none && now.committed_as_managed;
-  if (had_managed && !dropped && now.has_block) return failure(Reason::would_leave_managed);
+  const bool dropped = situation.committed == Committed::dropped;
+  const bool had_managed = situation.committed != Committed::none && situation.committed_as_managed;
+  if (had_managed && !dropped && situation.has_block) return failure(Reason::would_leave_managed);
 
   // The guard lapses once nothing is left to split: the catalog's entry and the files are both
   // gone.
-  const bool files_go = now.at_prefix == AtPrefix::nothing || now.delete_before_write;
+  const bool files_go = situation.at_prefix == AtPrefix::nothing || situation.delete_before_write;
   const bool guard_lapsed = dropped ? files_go
-                                    : now.at_prefix == AtPrefix::nothing &&
-                                          (had_managed || now.committed == Committed::none);
-  if (now.prefix_guarded && !guard_lapsed) return plan_guarded(now);
+                                    : situation.at_prefix == AtPrefix::nothing &&
+                                          (had_managed || situation.committed == Committed::none);
+  if (situation.prefix_guarded && !guard_lapsed) return plan_guarded(situation);
 
-  CatalogPlan plan = plan_unguarded(now);
+  CatalogPlan plan = plan_unguarded(situation);
   plan.forgets_committed = plan.action != Action::fail && (had_managed || dropped);
   return plan;
 }

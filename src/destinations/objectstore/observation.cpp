@@ -47,9 +47,8 @@ Status look_at_prefix(TableSite& site, Observation& seen) {
     seen.other_files = WEIR_TRY(
         WEIR_TRY(Territory::of(site.context, site.definition.name, site.location)).files(*store));
   }
-  seen.situation.at_prefix = seen.by_path               ? AtPrefix::path_table
-                             : seen.other_files.empty() ? AtPrefix::nothing
-                                                        : AtPrefix::other_files;
+  if (seen.by_path) seen.situation.at_prefix = AtPrefix::path_table;
+  if (!seen.other_files.empty()) seen.situation.at_prefix = AtPrefix::other_files;
   return {};
 }
 
@@ -145,9 +144,13 @@ Result<Observation> observe(TableSite& site) {
   if ((managed || now.wanted == CatalogMode::rest) && now.sync_on && now.catalog_can_use_store) {
     auto table = ask_catalog(site, site.wanted_table());
     WEIR_TRY(site.context.cancellation.check());
-    if (table) seen.in_catalog = *std::move(table);
-    if (!table) seen.catalog_error = table.error();
-    now.in_catalog = table ? WEIR_TRY(examine(site, seen)) : InCatalog::unreachable;
+    if (table) {
+      seen.in_catalog = *std::move(table);
+      now.in_catalog = WEIR_TRY(examine(site, seen));
+    } else {
+      seen.catalog_error = table.error();
+      now.in_catalog = InCatalog::unreachable;
+    }
   }
   now.committed = look_for_committed(site, seen);
   seen.plan = plan_catalog(now);

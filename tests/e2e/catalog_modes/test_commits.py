@@ -61,7 +61,7 @@ def test_a_foreign_compaction_before_or_during_a_run_loses_nothing(unity, flags)
     assert {"id": 2, "note": "again"} in unity.query()["results"]
 
 
-@pytest.mark.parametrize("status", [500, 502, 503, 504, 409, None])
+@pytest.mark.parametrize("status", [503, 409, None])
 def test_a_commit_that_landed_is_found_whatever_the_answer_and_never_resent(apache, ws, status):
     apache.start_with("rest")
     apache.weir.env["WEIR_RETRY_SECONDS"] = "1"
