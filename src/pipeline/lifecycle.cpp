@@ -68,8 +68,6 @@ Status check_partition_change(const Context& context, const Definition& current,
 Result<Erased> erase_data(const Context& context, state::Lease& lease, const Definition& definition,
                           bool keeps_pipeline) {
   WEIR_TRY(give_up_runs(context, lease, definition.name));
-  // First, so that no key can vouch for rows that are already gone.
-  WEIR_TRY(lease.fenced([&] { return RunStore(context.database).release(definition.name); }));
   return WEIR_TRY(context.destination(definition))->erase(keeps_pipeline);
 }
 

@@ -93,6 +93,10 @@ Result<pipeline::Erased> erase_own_files(TableSite& site) {
 
   pipeline::Erased erased;
   Stages stages = WEIR_TRY(own_files(site, present, erased));
+  // First, so that no key can vouch for rows that are already gone. A managed table's rows stay.
+  if (site.definition.catalog_mode() != pipeline::CatalogMode::managed) {
+    WEIR_TRY(pipeline::RunStore(site.context.database).release(site.definition.name));
+  }
   site.record.erasing = site.location;
   WEIR_TRY(site.save());
   for (Locations& stage : stages) {
@@ -119,7 +123,6 @@ Status erase_before_write(TableSite& site, Observation& seen) {
   if (const auto table = WEIR_TRY(WEIR_TRY(site.path_catalog())->load())) {
     WEIR_TRY(check_owner(site.context, site.definition.name, table->metadata));
   }
-  WEIR_TRY(pipeline::RunStore(site.context.database).release(site.definition.name));
   WEIR_TRY(erase_own_files(site));
   // What remains was there before, beside the pipeline's own files, and is no more in the way now.
   if (seen.by_path ||
