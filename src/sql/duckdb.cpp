@@ -118,7 +118,9 @@ class AdbcDuckDb final : public DuckDb {
                   fmt("the query passed its memory limit of {} MiB", limits_.memory_mb),
                   "Narrow it, or raise WEIR_QUERY_MEMORY_MB.");
     }
-    return fail(ErrorKind::invalid, status.error().message);
+    // When one of a stream's threads fails, the reader may see only that it was stopped.
+    const bool cause_lost = status.error().message.contains("INTERRUPT Error");
+    return fail(cause_lost ? ErrorKind::internal : ErrorKind::invalid, status.error().message);
   }
 
   void watch(const std::stop_token& stop) {

@@ -93,8 +93,14 @@ Result<bool> run_select(const Select& select, const FindRelation& find, ResultSi
                                     select.row_limit ? fmt(" LIMIT {}", limit + 1) : "");
   WEIR_TRY(sink.begin(columns));
   int64_t rows = 0;
-  WEIR_TRY(without_excerpt(database->for_each_row(
-      statement, [&](const ResultRow& row) { return ++rows > limit ? Status() : sink.add(row); })));
+  const Status streamed = without_excerpt(database->for_each_row(
+      statement, [&](const ResultRow& row) { return ++rows > limit ? Status() : sink.add(row); }));
+  if (!streamed && streamed.error().kind == ErrorKind::internal) {
+    // An aggregate over the same rows does not stream, so it fails with the real cause.
+    WEIR_TRY(
+        without_excerpt(database->execute(fmt("SELECT max(COLUMNS(*)) FROM ({})", statement))));
+  }
+  WEIR_TRY(streamed);
   return rows > limit;
 }
 
