@@ -9,9 +9,11 @@ namespace weir::databricks {
 namespace {
 
 std::string one_line(std::string_view message) {
-  const std::string_view text = trim(message);
-  // A failed statement's message goes on with its SQL, or a stack trace.
-  return std::string(first_code_points(printable(trim(text.substr(0, text.find('\n')))), 500));
+  std::string_view text = trim(message);
+  // The reason may take several lines. After it come the statement's SQL, or a stack trace.
+  for (const std::string_view end : {"\n== ", "\n\tat ", "\nJVM stacktrace"})
+    text = trim(text.substr(0, text.find(end)));
+  return std::string(first_code_points(printable(replace_all(text, "\n", " ")), 500));
 }
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> words) {

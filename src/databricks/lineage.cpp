@@ -11,11 +11,15 @@ constexpr const char* objects_path = "/api/2.0/lineage-tracking/external-metadat
 constexpr const char* relationships_path = "/api/2.0/lineage-tracking/external-lineage";
 constexpr size_t longest_text = 5000;
 
-/// Keys and values together may have 5,000 characters, so each value gets an equal share at most.
+/// Keys and values together may have 5,000 characters. Beyond that, each gets an equal share.
 Json within_limits(TextMap properties) {
   std::erase_if(properties, [](const auto& entry) { return entry.second.empty(); });
-  for (auto& [key, value] : properties)
-    value = std::string(first_code_points(value, longest_text / properties.size() - key.size()));
+  size_t total = 0;
+  for (const auto& [key, value] : properties) total += count_code_points(key + value);
+  if (total > longest_text) {
+    for (auto& [key, value] : properties)
+      value = std::string(first_code_points(value, longest_text / properties.size() - key.size()));
+  }
   return properties.empty() ? Json::object() : Json(properties);
 }
 

@@ -149,16 +149,20 @@ Result<Progress> Warehouse::poll(const std::string& statement) const {
   return poll_on(workspace_, statement);
 }
 
+Status Warehouse::cancel(const std::string& statement) const {
+  return workspace_.uncancellable()
+      .call("POST", fmt("{}/{}/cancel", statements_path, percent_encode(statement)), "{}")
+      .transform([](const JsonReader&) {});
+}
+
 Result<Progress> Warehouse::finish(const std::string& statement) const {
   Result<Progress> progress = wait_on(workspace_, statement, timeout_seconds_ * 1000);
   const bool interrupted = workspace_.cancellation().cancelled();
   if (progress ? progress->state != State::running : !interrupted) return progress;
 
   // Giving up on polling would not stop it.
-  const Workspace steady = workspace_.uncancellable();
-  std::ignore =
-      steady.call("POST", fmt("{}/{}/cancel", statements_path, percent_encode(statement)), "{}");
-  Progress end = WEIR_TRY(wait_on(steady, statement, 30'000));
+  std::ignore = cancel(statement);
+  Progress end = WEIR_TRY(wait_on(workspace_.uncancellable(), statement, 30'000));
   if (end.state == State::running || end.error.kind == ErrorKind::cancelled) {
     end.error = interrupted
                     ? Error{ErrorKind::cancelled, "cancelled"}

@@ -44,6 +44,9 @@ class Warehouse {
   /// outrun. Fails, or is still `running`, where its end could not be learned.
   Result<Progress> finish(const std::string& statement) const;
 
+  /// Asks for a statement to stop, which it may outrun.
+  Status cancel(const std::string& statement) const;
+
   /// One look, at the query history if the statement itself has been forgotten.
   Result<Progress> poll(const std::string& statement) const;
 

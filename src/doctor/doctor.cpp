@@ -1,9 +1,10 @@
 #include "doctor/doctor.h"
 
+#include <algorithm>
+
 #include "access/secret_fields.h"
 #include "base/text.h"
 #include "base/wording.h"
-#include "databricks/prerequisites.h"
 #include "destinations/databricks/connection.h"
 #include "destinations/objectstore/table_site.h"
 #include "doctor/grants.h"
@@ -68,8 +69,14 @@ Result<std::string> check_grants(const pipeline::Context& context, const Session
                                  const pipeline::Definition& definition, const TableName& table,
                                  Examination& exam) {
   std::vector<std::string> privileges;
+  const pipeline::DatabricksTarget* target = definition.databricks();
   for (const auto& grant : WEIR_TRY(missing_grants(session.workspace, session.principal, definition,
                                                    table, context.settings))) {
+    // A catalog that cannot be used hides whether its schema is there to be granted on.
+    if (grant.privilege == "USE SCHEMA" &&
+        std::ranges::contains(privileges, std::string("USE CATALOG")) && target != nullptr &&
+        !target->manage_table_manually)
+      exam.ask_for(databricks::statements::create_schema(table).text() + ";");
     exam.ask_for(databricks::statements::grant(grant, session.principal).text() + ";");
     privileges.push_back(grant.privilege);
   }
@@ -78,14 +85,12 @@ Result<std::string> check_grants(const pipeline::Context& context, const Session
               "Have an admin run the GRANT statements.");
 }
 
-Result<std::string> check_external_access(const Session& session, const TableName& table,
-                                          const std::string& location) {
-  const auto refusal = [&](const char* problem) {
-    return fail(
-        databricks::with_external_access_fix({ErrorKind::denied, problem}, table, location));
-  };
+Result<std::string> check_external_access(const Session& session, const TableName& table) {
   const databricks::MetastoreInfo metastore = WEIR_TRY(databricks::metastore(session.workspace));
-  if (!metastore.external_access) return refusal("external data access is off on the metastore");
+  if (!metastore.external_access) {
+    return fail(ErrorKind::denied, "external data access is off on the metastore",
+                "Have a metastore admin enable external data access in the metastore's settings.");
+  }
   std::string root = metastore.storage_root;
   for (const databricks::Securable& level : {databricks::Securable{"CATALOG", {table.catalog}},
                                              {"SCHEMA", {table.catalog, table.schema}}}) {
@@ -93,10 +98,16 @@ Result<std::string> check_external_access(const Session& session, const TableNam
     if (!info) return "external data access is on";  // The grants say why the rest cannot be seen.
     if (!info->storage_root.empty()) root = info->storage_root;
   }
-  if (root.empty()) return refusal("the schema is on default storage");
+  if (root.empty()) {
+    return fail(ErrorKind::denied,
+                fmt("the schema {}.{} is on default storage", table.catalog, table.schema),
+                "Use one created with MANAGED LOCATION on an external location.");
+  }
   if (!WEIR_TRY(databricks::is_under_external_location(session.workspace, root)).value_or(true)) {
-    return fail(databricks::with_external_access_fix(
-        {ErrorKind::denied, "no external location covers the schema's storage"}, table, root));
+    return fail(ErrorKind::denied, "no external location covers the schema's storage",
+                fmt("Create an external location that covers {}, with a storage credential that "
+                    "can read it.",
+                    root));
   }
   return "external data access is on, and tables go under " + root;
 }
@@ -107,8 +118,7 @@ void check_object_store(const pipeline::Context& context, const pipeline::Defini
     const auto site = destinations::TableSite::open(context, definition);
     if (const auto session =
             site ? check_sign_in(context, definition.unity_catalog->secret, exam) : std::nullopt) {
-      exam.step("external access",
-                check_external_access(*session, site->wanted_table().name, site->location));
+      exam.step("external access", check_external_access(*session, site->wanted_table().name));
       exam.step("grants",
                 check_grants(context, *session, definition, site->wanted_table().name, exam));
     }

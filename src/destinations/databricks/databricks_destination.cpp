@@ -84,10 +84,13 @@ class DatabricksDestination final : public pipeline::Destination {
                                 written(intent)};
   }
 
-  /// Without its parts, a statement that has not started can no longer load them.
+  /// A statement that cannot be cancelled has, if it has not started, no parts left to load.
   Status abandon(const std::string& detail) override {
-    return databricks::remove_folder(WEIR_TRY(connection_).workspace,
-                                     WEIR_TRY(LoadIntent::parse(detail)).folder);
+    const LoadIntent intent = WEIR_TRY(LoadIntent::parse(detail));
+    const Connection connection = WEIR_TRY(connection_);
+    if (!intent.statement_id.empty())
+      std::ignore = connection.warehouse.cancel(intent.statement_id);
+    return databricks::remove_folder(connection.workspace, intent.folder);
   }
 
   Result<pipeline::Erased> erase(bool) override {

@@ -16,9 +16,10 @@ const std::vector<std::string>& stage_names() {
   return names;
 }
 
+/// The UUID that ends the folder's name.
 std::string marker_of(const LoadIntent& intent) {
   return intent.folder.substr(intent.folder.size() - 36);
-}  // Its UUID.
+}
 
 }  // namespace
 
