@@ -45,6 +45,16 @@ Error with_external_access_fix(Error error, const TableName& table, const std::s
   return error;
 }
 
+std::string iceberg_path(const WorkspaceAccess& access) {
+  const std::string path(
+      without_trailing(access.iceberg_path.value_or("/api/2.1/unity-catalog/iceberg-rest"), '/'));
+  return path.empty() || path.starts_with('/') ? path : "/" + path;
+}
+
+bool has_own_iceberg_path(const WorkspaceAccess& access) {
+  return iceberg_path(access) == iceberg_path({});
+}
+
 bool is_databricks_host(std::string_view host) {
   constexpr std::array endings = {".databricks.com", ".azuredatabricks.net", ".databricks.us",
                                   ".databricks.azure.us", ".databricks.azure.cn"};

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/result.h"
+#include "model/credentials.h"
 #include "model/table_name.h"
 
 namespace weir::databricks {
@@ -14,5 +15,11 @@ Error with_external_access_fix(Error error, const TableName& table, const std::s
 
 /// Whether `host` is one of Databricks' own.
 bool is_databricks_host(std::string_view host);
+
+/// Where the secret's Iceberg REST catalog is on its host: "" or "/path".
+std::string iceberg_path(const WorkspaceAccess& access);
+
+/// Whether that is Databricks' own path, as opposed to another catalog's.
+bool has_own_iceberg_path(const WorkspaceAccess& access);
 
 }  // namespace weir::databricks

@@ -78,7 +78,7 @@ Status review_catalog(const pipeline::Context& context, const pipeline::Definiti
                 ? "creates a managed table at its own location, which Weir refuses to write to"
                 : "has no Iceberg REST register call, so the table will not be registered"));
   }
-  if (mode != CatalogMode::managed || access->iceberg_path) return {};
+  if (mode != CatalogMode::managed || !databricks::has_own_iceberg_path(*access)) return {};
   const pipeline::ObjectStoreTarget& target = *definition.object_store();
   if (target.provider != pipeline::Provider::s3) {
     warnings.emplace_back(

@@ -5,6 +5,7 @@
 #include "access/secret_fields.h"
 #include "base/text.h"
 #include "base/wording.h"
+#include "databricks/prerequisites.h"
 #include "destinations/databricks/connection.h"
 #include "destinations/objectstore/table_site.h"
 #include "doctor/grants.h"
@@ -28,7 +29,7 @@ std::optional<Session> check_sign_in(const pipeline::Context& context, const std
                context.cancellation)
         .transform([&](const net::Response&) { return known.base_url + " answers"; });
   });
-  if (!exam.step("host", reached) || access->iceberg_path)
+  if (!exam.step("host", reached) || !databricks::has_own_iceberg_path(*access))
     return std::nullopt;  // Another catalog has no such calls.
 
   const auto workspace = destinations::open_workspace(context, secret);

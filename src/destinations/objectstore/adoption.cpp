@@ -1,7 +1,5 @@
 #include "destinations/objectstore/adoption.h"
 
-#include <algorithm>
-
 #include "base/text.h"
 #include "destinations/objectstore/catalog_messages.h"
 #include "destinations/objectstore/maintenance.h"
@@ -14,16 +12,6 @@ namespace weir::destinations {
 namespace {
 
 using pipeline::CatalogMode;
-
-/// Catalogs name their metadata files NNNNN-UUID, and leave the path's own versions behind.
-Result<bool> has_catalog_commits(TableSite& site) {
-  const auto path = WEIR_TRY(site.path_catalog());
-  return std::ranges::any_of(WEIR_TRY(WEIR_TRY(site.store())->list(site.location + "/metadata")),
-                             [&](const storage::ObjectInfo& object) {
-                               return object.location.ends_with(".metadata.json") &&
-                                      !path->version_of(object.location);
-                             });
-}
 
 Result<OpenTable> table_at_prefix(TableSite& site) {
   const Observation seen = WEIR_TRY(observe(site));

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "databricks/prerequisites.h"
 #include "destinations/objectstore/place.h"
+#include "destinations/reporting.h"
 #include "storage/location.h"
 
 namespace weir::destinations {
@@ -13,10 +14,6 @@ using pipeline::CatalogMode;
 std::string bucket_of(const std::string& location) {
   const auto object = storage::s3_object(location);
   return object ? "bucket " + object->bucket : "the folder " + location;
-}
-
-std::string product_name(const TableSite& site) {
-  return site.context.settings.marker == "datris" ? "Datris" : "Weir";
 }
 
 }  // namespace
@@ -52,7 +49,7 @@ Error explain(const TableSite& site, const Observation& seen, Reason reason) {
     case Reason::sync_off:
       return error(
           fmt("the Unity Catalog sync is switched off ({}_UNITY_CATALOG_SYNC=false), and {}",
-              ascii_upper(product_name(site)), no_path),
+              ascii_upper(product_name(site.context.settings)), no_path),
           "Switch it on again.");
     case Reason::unreachable: {
       Error cause = with_prerequisite(site, seen.catalog_error);
@@ -151,7 +148,7 @@ std::vector<std::string> leftover_warnings(const TableSite& site, bool keeps_pip
       warnings.push_back(
           fmt("Unity Catalog owns {} and its files (catalogMode managed); {} deleted nothing "
               "there; drop {} in Unity Catalog to remove the data",
-              name, product_name(site), name));
+              name, product_name(site.context.settings), name));
     } else {
       warnings.push_back(fmt(
           "Unity Catalog still holds {}; have an admin drop it{}", name,
@@ -169,7 +166,7 @@ std::vector<std::string> leftover_warnings(const TableSite& site, bool keeps_pip
     warnings.push_back(
         fmt("Unity Catalog {} {}, created by {} but never written to; have an admin drop it",
             record.created->uuid.empty() ? "may hold" : "still holds",
-            record.created->name.qualified(), product_name(site)));
+            record.created->name.qualified(), product_name(site.context.settings)));
   }
   return warnings;
 }

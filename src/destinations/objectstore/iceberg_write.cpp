@@ -6,6 +6,7 @@
 #include "base/wording.h"
 #include "destinations/objectstore/ownership.h"
 #include "destinations/objectstore/write_intent.h"
+#include "destinations/reporting.h"
 #include "iceberg/table/commit.h"
 #include "iceberg/table/evolution.h"
 #include "iceberg/table/merge.h"
@@ -104,9 +105,7 @@ Result<Staged> stage(const TableSite& site, iceberg::WriteTarget& target,
   }
   iceberg::Merge merge = WEIR_TRY(iceberg::merge_rows(target, table, rows, site.target().keys));
   if (merge.duplicates > 0) {
-    journal.warn(
-        fmt("{} had the key of a later row (duplicate keys); the last row of each key wins",
-            count_of(merge.duplicates, "row")));
+    journal.warn(duplicate_keys_warning(merge.duplicates));
   }
   journal.note(fmt("merged: {} replaced, and {} rewritten", count_of(merge.replaced, "row"),
                    count_of(merge.files_rewritten, "file")));

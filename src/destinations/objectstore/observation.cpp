@@ -126,6 +126,15 @@ const iceberg::Table* Observation::planned_table() const {
   return table ? &*table : nullptr;
 }
 
+Result<bool> has_catalog_commits(TableSite& site) {
+  const auto path = WEIR_TRY(site.path_catalog());
+  return std::ranges::any_of(WEIR_TRY(WEIR_TRY(site.store())->list(site.location + "/metadata")),
+                             [&](const storage::ObjectInfo& object) {
+                               return object.location.ends_with(".metadata.json") &&
+                                      !path->version_of(object.location);
+                             });
+}
+
 Result<Observation> observe(TableSite& site) {
   Observation seen;
   Situation& now = seen.situation;
@@ -151,6 +160,12 @@ Result<Observation> observe(TableSite& site) {
       seen.catalog_error = table.error();
       now.in_catalog = InCatalog::unreachable;
     }
+  }
+  // With the record lost and the catalog silent, the prefix alone shows that a path write would
+  // fork.
+  const bool is_blind = now.in_catalog == InCatalog::unreachable || !now.sync_on;
+  if (now.wanted == CatalogMode::rest && is_blind && seen.by_path && !now.prefix_guarded) {
+    now.prefix_guarded = WEIR_TRY(has_catalog_commits(site));
   }
   now.committed = look_for_committed(site, seen);
   seen.plan = plan_catalog(now);

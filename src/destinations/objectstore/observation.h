@@ -24,6 +24,10 @@ struct Observation {
 
 Result<Observation> observe(TableSite& site);
 
+/// Whether a catalog has committed at the prefix: it names its metadata files NNNNN-UUID, and
+/// leaves the path's own versions behind.
+Result<bool> has_catalog_commits(TableSite& site);
+
 /// How the catalog's `table` stands to the pipeline, given what is at its prefix.
 InCatalog classify(const TableSite& site, const iceberg::Table& table,
                    const std::optional<iceberg::Table>& by_path);

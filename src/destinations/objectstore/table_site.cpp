@@ -5,8 +5,10 @@
 #include "access/secret_fields.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "databricks/prerequisites.h"
 #include "destinations/objectstore/place.h"
 #include "destinations/objectstore/vended_store.h"
+#include "destinations/reporting.h"
 #include "net/retry.h"
 #include "net/sign_in.h"
 
@@ -15,13 +17,8 @@ namespace {
 
 using pipeline::CatalogMode;
 
-constexpr std::string_view databricks_path = "/api/2.1/unity-catalog/iceberg-rest";
-
 iceberg::RestAddress address_of(const WorkspaceAccess& access, const TableName& name) {
-  std::string path(
-      without_trailing(access.iceberg_path.value_or(std::string(databricks_path)), '/'));
-  if (!path.empty() && !path.starts_with('/')) path.insert(0, "/");
-  return {.url = access.base_url + path,
+  return {.url = access.base_url + databricks::iceberg_path(access),
           .warehouse = access.iceberg_warehouse.empty() ? name.catalog : access.iceberg_warehouse,
           .prefix = access.iceberg_prefix == "-" ? "" : access.iceberg_prefix,
           .usual_prefix = "catalogs/" + percent_encode(name.catalog),
@@ -91,20 +88,12 @@ Result<std::shared_ptr<storage::ObjectStore>> TableSite::store_for(const Catalog
 bool TableSite::is_databricks(const std::string& secret) const {
   const auto access = context.secrets().get(secret).and_then(
       [&](const TextMap& fields) { return access::workspace_access(secret, fields); });
-  return access && without_trailing(access->iceberg_path.value_or(std::string(databricks_path)),
-                                    '/') == databricks_path;
+  return access && databricks::has_own_iceberg_path(*access);
 }
 
 void TableSite::audit(const std::string& action, access::Outcome outcome,
                       const std::string& message) const {
-  // The step it reports has happened either way, and the run's own events say so too.
-  std::ignore = access::record_audit(context.database, {.actor = context.actor,
-                                                        .category = "unity-catalog",
-                                                        .action = action,
-                                                        .resource_type = "pipeline",
-                                                        .resource_name = definition.name,
-                                                        .outcome = outcome,
-                                                        .message = message});
+  audit_catalog(context, definition.name, action, outcome, message);
 }
 
 pipeline::TableRef OpenTable::reference(std::optional<iceberg::SnapshotId> snapshot) const {
