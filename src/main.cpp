@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <csignal>
 #include <string>
 #include <vector>
@@ -20,9 +22,19 @@ void stop_on_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+/// zstd allocates a context for every page. By default glibc would hand each back to the kernel,
+/// and fault the next one in.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
+}
+
 }  // namespace
 
 int main(int count, char** words) {
   stop_on_signals();
+  keep_freed_memory();
   return weir::cli::run({words + 1, words + count}, cancellation);
 }

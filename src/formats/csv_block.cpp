@@ -33,12 +33,24 @@ bool is_filler(std::string_view record, Dialect dialect) {
 
 }  // namespace
 
-CsvBlock::CsvBlock(Dialect dialect, int fields) : dialect_(dialect), fields_(fields) {}
+CsvBlock::CsvBlock(Dialect dialect, int fields)
+    : dialect_(dialect), fields_(fields), splitter_(dialect, static_cast<size_t>(fields)) {}
 CsvBlock::~CsvBlock() = default;
 
 std::optional<RaggedRecord> CsvBlock::parse(std::string_view text, int64_t offset) {
   text_ = text;
   offset_ = offset;
+  parser_.reset();
+  if (!splitter_.split(text)) {
+    if (const auto ragged = parse_with_arrow(text)) return ragged;
+  }
+  rows_ = gather(0).size();
+  find_bare_rows();
+  rows_ -= bare_rows_.size();
+  return std::nullopt;
+}
+
+std::optional<RaggedRecord> CsvBlock::parse_with_arrow(std::string_view text) {
   masked_text_.clear();
   if (text.contains('\0')) {
     masked_text_ = text;
@@ -59,12 +71,11 @@ std::optional<RaggedRecord> CsvBlock::parse(std::string_view text, int64_t offse
   if (!parser_->ParseFinal(text, &parsed).ok() || parsed != text.size()) {
     return ragged.value_or(RaggedRecord{.text = text_.substr(parsed)});
   }
-  find_bare_rows();
-  rows_ = static_cast<size_t>(parser_->num_rows()) - bare_rows_.size();
   return std::nullopt;
 }
 
-void CsvBlock::gather(int field) {
+std::span<const Cell> CsvBlock::gather(int field) {
+  if (parser_ == nullptr) return splitter_.column(static_cast<size_t>(field));
   cells_.resize(static_cast<size_t>(parser_->num_rows()));
   Cell* next = cells_.data();
   std::ignore = parser_->VisitColumn(field, [&](const uint8_t* data, uint32_t size, bool quoted) {
@@ -72,6 +83,7 @@ void CsvBlock::gather(int field) {
     return arrow::Status::OK();
   });
   if (!masked_text_.empty()) unmask_cells();
+  return cells_;
 }
 
 void CsvBlock::unmask_cells() {
@@ -87,23 +99,24 @@ void CsvBlock::unmask_cells() {
 void CsvBlock::find_bare_rows() {
   bare_rows_.clear();
   if (fields_ == 1) return;
-  const auto is_bare = [&](size_t row) { return cells_[row].size == 0 && !cells_[row].quoted; };
-  gather(0);
-  for (size_t row = 0; row < cells_.size(); ++row) {
+  std::span<const Cell> cells = gather(0);
+  const auto is_bare = [&](size_t row) { return cells[row].size == 0 && !cells[row].quoted; };
+  for (size_t row = 0; row < cells.size(); ++row) {
     if (is_bare(row)) bare_rows_.push_back(row);
   }
   for (int field = 1; field < fields_ && !bare_rows_.empty(); ++field) {
-    gather(field);
+    cells = gather(field);
     std::erase_if(bare_rows_, std::not_fn(is_bare));
   }
 }
 
 std::span<const Cell> CsvBlock::column(int field) {
-  gather(field);
-  if (bare_rows_.empty()) return cells_;
+  const std::span<const Cell> all = gather(field);
+  if (bare_rows_.empty()) return all;
+  cells_.resize(all.size());  // Which they may be already.
   size_t kept = 0;
-  for (size_t row = 0; row < cells_.size(); ++row) {
-    if (!std::ranges::binary_search(bare_rows_, row)) cells_[kept++] = cells_[row];
+  for (size_t row = 0; row < all.size(); ++row) {
+    if (!std::ranges::binary_search(bare_rows_, row)) cells_[kept++] = all[row];
   }
   return std::span(cells_).first(kept);
 }

@@ -9,6 +9,7 @@
 
 #include "formats/cell.h"
 #include "formats/csv_records.h"
+#include "formats/csv_split.h"
 
 namespace arrow::csv {
 class BlockParser;
@@ -22,7 +23,7 @@ struct RaggedRecord {
   int fields = 0;
 };
 
-/// A run of whole records, split into cells by Arrow's parser. Reused from block to block.
+/// A run of whole records, split into cells. Reused from block to block.
 ///
 /// Blank lines and rows of bare delimiters are no rows. In a file of one column, though, a blank
 /// line is the only way to write a null, so it counts.
@@ -46,13 +47,15 @@ class CsvBlock {
   int64_t offset_of(size_t row) const;
 
  private:
-  void gather(int field);
+  std::optional<RaggedRecord> parse_with_arrow(std::string_view text);
+  std::span<const Cell> gather(int field);
   void unmask_cells();
   void find_bare_rows();
 
   Dialect dialect_;
   int fields_;
-  std::unique_ptr<arrow::csv::BlockParser> parser_;
+  RegularSplitter splitter_;
+  std::unique_ptr<arrow::csv::BlockParser> parser_;  // Null where the splitter took the block.
   std::string_view text_;
   int64_t offset_ = 0;
   size_t rows_ = 0;

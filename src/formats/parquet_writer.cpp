@@ -55,6 +55,7 @@ Status ParquetWriter::open(const Batch& first) {
       ->enable_store_decimal_as_integer()
       ->disable_write_page_index()
       ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)
+      ->write_batch_size(8192)
       ->max_row_group_length(INT32_MAX);
   for (int i = 0; i < first->num_columns(); ++i) {
     if (!is_repetitive(*first->column(i))) properties.disable_dictionary(first->column_name(i));
