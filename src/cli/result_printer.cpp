@@ -14,6 +14,7 @@ class TablePrinter final : public ResultPrinter {
  public:
   Status begin(const std::vector<ResultColumn>& columns) override {
     std::vector<TextTable::Heading> headings;
+    headings.reserve(columns.size());
     for (const auto& [name, kind] : columns)
       headings.push_back({name, kind == ValueKind::number || kind == ValueKind::decimal});
     table_.emplace(std::move(headings), is_terminal(1) ? 80 : SIZE_MAX);
@@ -46,6 +47,7 @@ class CsvPrinter final : public ResultPrinter {
   Status begin(const std::vector<ResultColumn>& columns) override {
     columns_ = columns;
     std::vector<std::string> names;
+    names.reserve(columns.size());
     for (const ResultColumn& column : columns) names.push_back(field(column.name, ValueKind::text));
     return columns.empty() ? Status() : print(join(names, ",") + "\n");
   }
@@ -65,7 +67,7 @@ class CsvPrinter final : public ResultPrinter {
   std::string field(std::string_view value, ValueKind kind) const {
     const bool is_formula = !raw_ && kind == ValueKind::text && !value.empty() &&
                             std::string_view("=+-@\t\r").contains(value[0]);
-    const std::string text = fmt("{}{}", is_formula ? "'" : "", value);
+    std::string text = fmt("{}{}", is_formula ? "'" : "", value);
     if (!text.empty() && text.find_first_of(",\"\r\n") == std::string::npos) return text;
     return fmt("\"{}\"", replace_all(text, "\"", "\"\""));
   }

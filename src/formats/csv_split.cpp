@@ -73,10 +73,10 @@ size_t closing_quote(std::string_view text, Specials& specials, bool& has_double
 
 }  // namespace
 
-Cell RegularSplitter::unescaped(std::string_view inside) {
+std::string_view RegularSplitter::unescaped(std::string_view inside) {
   const size_t first = copies_.size();
   for (size_t i = 0; i < inside.size(); i += inside[i] == '"' ? 2 : 1) copies_ += inside[i];
-  return {&copies_[first], static_cast<uint32_t>(copies_.size() - first), true};
+  return std::string_view(copies_).substr(first);
 }
 
 bool RegularSplitter::split(std::string_view text) {
@@ -88,17 +88,22 @@ bool RegularSplitter::split(std::string_view text) {
   size_t field = 0;
   for (size_t start = 0; start < text.size() || field > 0;) {
     size_t end = specials.next();
+    // Filled member by member: copying a whole Cell in stalls on the stores that just made it.
     Cell& cell = columns_[field].emplace_back();
-    if (end == start && dialect_.quotes && has_at(text, end, '"')) {
+    cell.quoted = end == start && dialect_.quotes && has_at(text, end, '"');
+    if (cell.quoted) {
       bool has_doubled_quotes = false;
       const size_t closing = closing_quote(text, specials, has_doubled_quotes);
       end = specials.next();
       if (end != closing + 1) return false;
-      cell = {text.begin() + start + 1, static_cast<uint32_t>(closing - start - 1), true};
-      if (has_doubled_quotes) cell = unescaped(cell.text());
+      std::string_view inside = text.substr(start + 1, closing - start - 1);
+      if (has_doubled_quotes) inside = unescaped(inside);
+      cell.data = inside.begin();
+      cell.size = static_cast<uint32_t>(inside.size());
     } else {
       while (has_at(text, end, '"')) end = specials.next();
-      cell = {text.begin() + start, static_cast<uint32_t>(end - start), false};
+      cell.data = text.begin() + start;
+      cell.size = static_cast<uint32_t>(end - start);
     }
     const bool ends_record = !has_at(text, end, dialect_.delimiter);
     if (ends_record != (++field == fields)) return false;

@@ -23,7 +23,7 @@ class RegularSplitter {
   const std::vector<Cell>& column(size_t field) const { return columns_[field]; }
 
  private:
-  Cell unescaped(std::string_view inside);
+  std::string_view unescaped(std::string_view inside);
 
   Dialect dialect_;
   std::vector<std::vector<Cell>> columns_;

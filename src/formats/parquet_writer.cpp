@@ -36,11 +36,16 @@ bool is_repetitive(const arrow::Array& array) {
   }
   int64_t once = 0;
   int64_t twice = 0;
+  size_t bytes = 0;
   for (const auto& [value, count] : counts) {
     once += count == 1 ? 1 : 0;
     twice += count == 2 ? 1 : 0;
+    bytes += value.size();
   }
-  return std::ssize(counts) + once * (once - 1) / (2 * (twice + 1)) < 20'000;
+  const int64_t distinct = std::ssize(counts) + once * (once - 1) / (2 * (twice + 1));
+  // Looking a text up misses the cache once there are thousands, which only a long one repays.
+  const bool is_short_text = arrow::is_binary_like(array.type_id()) && bytes < 16 * counts.size();
+  return distinct < (is_short_text ? 2000 : 20'000);
 }
 
 }  // namespace
@@ -56,6 +61,7 @@ Status ParquetWriter::open(const Batch& first) {
       ->disable_write_page_index()
       ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)
       ->write_batch_size(8192)
+      ->max_rows_per_page(6000)  // Measured: zstd packs such pages tighter than larger ones.
       ->max_row_group_length(INT32_MAX);
   for (int i = 0; i < first->num_columns(); ++i) {
     if (!is_repetitive(*first->column(i))) properties.disable_dictionary(first->column_name(i));

@@ -57,6 +57,7 @@ Result<std::vector<Definition>> DefinitionStore::all() {
     SELECT definition FROM pipeline_versions v
     WHERE version = (SELECT MAX(version) FROM pipeline_versions WHERE folded_name = v.folded_name))sql"));
   std::vector<Definition> definitions;
+  definitions.reserve(rows.size());
   for (const state::Row& row : rows) definitions.push_back(WEIR_TRY(parse_definition(row.text(0))));
   std::ranges::sort(definitions, {}, &Definition::name);
   return definitions;
@@ -69,6 +70,7 @@ Result<std::vector<VersionInfo>> DefinitionStore::versions(const std::string& na
                                "pipeline_versions WHERE folded_name = $1 ORDER BY version DESC",
                                {unicode_lower(name)}));
   std::vector<VersionInfo> versions;
+  versions.reserve(rows.size());
   for (const state::Row& row : rows)
     versions.push_back({row.integer(0), row.integer(1), row.text(2), row.text(3)});
   return versions;

@@ -36,6 +36,7 @@ Result<Definition> with_options(Definition definition, const LoadOptions& option
   const WriteMode mode =
       options.mode.value_or(options.keys.empty() ? definition.mode() : WriteMode::merge);
   std::vector<std::string> keys;
+  keys.reserve(options.keys.size());
   for (const std::string& key : options.keys) keys.push_back(column(key));
 
   if (auto* store = std::get_if<ObjectStoreTarget>(&definition.target)) {

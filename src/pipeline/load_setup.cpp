@@ -50,6 +50,7 @@ Result<LoadDefinitions> LoadDefinitions::find(const Context& context, const Load
 Run new_run(const LoadRequest& request, const LoadInput& input,
             const LoadDefinitions& definitions) {
   std::vector<std::string> names;
+  names.reserve(input.files.size());
   for (const formats::InputFile& file : input.files) names.push_back(file.name);
   return {.id = random_uuid(),
           .pipeline = definitions.saved.name,
@@ -63,6 +64,7 @@ Run new_run(const LoadRequest& request, const LoadInput& input,
 
 RunFacts facts_of(const Run& run, const LoadInput& input) {
   std::vector<std::string> names;
+  names.reserve(input.files.size());
   for (const formats::InputFile& file : input.files) names.emplace_back(file_name(file.name));
   return {run.id, run.started_ms, run.definition_version, listed(names)};
 }

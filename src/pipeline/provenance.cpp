@@ -78,6 +78,7 @@ class StampedRows final : public RowSource {
 
 Result<std::vector<ProvenanceKind>> provenance_kinds(const Provenance& provenance) {
   std::vector<std::string> names;
+  names.reserve(descriptions.size());
   for (const Description& description : descriptions) names.emplace_back(description.name);
   // A field may be named with its marker, as in _datris_run_id.
   const auto means = [](const std::string& field, const std::string& name) {

@@ -44,6 +44,7 @@ class DatabricksDestination final : public pipeline::Destination {
         WEIR_TRY(plan_load(definition_, columns, *WEIR_TRY(look()), context_.settings.marker));
     const std::string folder = new_folder();
     std::vector<std::string> steps;
+    steps.reserve(plan.before_staging.size());
     for (const databricks::Sql& statement : plan.before_staging) steps.push_back(statement.text());
     steps.push_back(fmt("PUT /api/2.0/fs/files{}/part-N.parquet", folder));
     for (const databricks::Sql& statement : plan.before_loading) steps.push_back(statement.text());

@@ -83,11 +83,10 @@ Status land(const Connection& connection, LoadIntent& intent, pipeline::Journal&
   if (id || id.error().kind == ErrorKind::outcome_unknown)
     end = find_outcome(connection, intent, /*patient=*/true);
   if (!end || end->state == State::running) {
+    const std::string cause = id ? "its statement is still running" : id.error().message;
     return fail(
         ErrorKind::outcome_unknown,
-        "the load may or may not have been applied: " + (!end ? end.error().message
-                                                         : id ? "its statement is still running"
-                                                              : id.error().message),
+        "the load may or may not have been applied: " + (end ? cause : end.error().message),
         fmt("The pipeline waits until Databricks' query history shows it, or until you say which "
             "with `weir runs resolve {} --landed` or `--failed`.",
             journal.facts().run_id));

@@ -41,7 +41,7 @@ bool has_zoneless_time(const Columns& columns) {
       columns, [](const Column& column) { return column.type.kind == TypeKind::timestamp; });
 }
 
-std::unexpected<Error> left_to_its_owner(std::string what) {
+std::unexpected<Error> left_to_its_owner(const std::string& what) {
   return fail(ErrorKind::not_found, what + ", and manageTableManually is set",
               "Create it yourself, or remove manageTableManually.");
 }

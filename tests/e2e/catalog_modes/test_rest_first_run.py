@@ -58,6 +58,10 @@ def test_the_stamp_keeps_a_table_recognised_when_the_record_and_the_log_are_lost
     with apache.catalog.table(apache.key).transaction() as change:
         change.set_properties({"write.metadata.previous-versions-max": "1"})
     apache.state_sql("DELETE FROM object_store_tables")
+    files = apache.files()
+    blind = apache.weir.fails(*apache.load_command(9), env={"WEIR_UNITY_CATALOG_SYNC": "false"})
+    assert "split the table's history" in blind["error"]
+    assert apache.files() == files
     apache.loads(3)
     apache.is_current("rest", [1, 2, 3])
 
