@@ -1,6 +1,7 @@
 import contextlib
 import os
 import pty
+import re
 import signal
 
 import pytest
@@ -75,8 +76,7 @@ def test_a_progress_bar_is_drawn_and_erased_on_a_terminal_only(weir):
     status, shown = on_a_terminal(weir, "load", "t.csv")
     bar, _, summary = shown.rpartition("\r\x1b[K")
     assert status == 0
-    assert "█" in bar
-    assert "%" in bar
+    assert re.search(r"\r[█░]{30} \d+%  .+ of 20\.5 MB", bar)
     assert summary.startswith("Loaded 200,000 rows")
     assert weir.run("load", "t.csv", "--pipeline", "piped").stderr == ""
 

@@ -130,6 +130,14 @@ def test_a_repeated_key_reports_the_first_run_and_refuses_other_content(shared, 
     assert (shared.ids(), len(ws.statements(LOAD))) == ([1], 1)
 
 
+def test_a_key_outlives_a_reset_because_the_rows_do(shared, weir):
+    key = ("--idempotency-key", "monday")
+    first = shared.save().loads(1, *key)
+    weir.ok("pipeline", "reset", first["pipeline"], "--yes")
+    assert weir.ok(*shared.command(1), *key)["runId"] == first["runId"]
+    assert shared.ids() == [1]
+
+
 def test_a_key_holds_across_a_crash(shared, weir, ws):
     command = (*shared.save().command(1), "--idempotency-key", "monday")
     with ws.faults.hang(applied=True, **SUBMIT) as fault:
