@@ -66,6 +66,11 @@ class Weir:
         assert document.get("error"), f"the failure has no error message: {document}"
         return document
 
+    def set_s3_secret(self, name, s3):
+        """Saves the server's keys and region as a secret."""
+        keys = (f"accessKey={s3.access_key}", f"secretKey={s3.secret_key}", f"region={s3.region}")
+        self.ok("secret", "set", name, *keys)
+
     @staticmethod
     def table(metadata_location, s3=None):
         """Opens a table with PyIceberg. A table in a bucket needs its server as `s3`."""

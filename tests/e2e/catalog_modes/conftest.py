@@ -66,14 +66,7 @@ def unity(weir, ws, loader, bucket):
         f"clientId={loader.client_id}",
         f"clientSecret={loader.client_secret}",
     )
-    weir.ok(
-        "secret",
-        "set",
-        "s3",
-        f"accessKey={s3.access_key}",
-        f"secretKey={s3.secret_key}",
-        f"region={s3.region}",
-    )
+    weir.set_s3_secret("s3", s3)
     store = {"provider": "s3", "destinationBucketOverride": bucket.name, "credentialsSecret": "s3"}
     yield Scenario(weir, catalog, "main.lake.orders", {"schema": "lake"}, store, s3)
     catalog.assert_nothing_destroyed()

@@ -21,14 +21,7 @@ def real(weir, seaweedfs):
         "icebergRestPath=/",
         "icebergRestPrefix=-",
     )
-    weir.ok(
-        "secret",
-        "set",
-        "s3",
-        f"accessKey={s3.access_key}",
-        f"secretKey={s3.secret_key}",
-        f"region={s3.region}",
-    )
+    weir.set_s3_secret("s3", s3)
     store = {
         "provider": "s3",
         "endpoint": s3.endpoint,

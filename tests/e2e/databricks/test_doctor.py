@@ -81,8 +81,7 @@ def managed(weir, ws, stranger, bucket):
     """The catalog of a saved pipeline with a managed Iceberg table in `main.lake`."""
     s3 = bucket.s3
     weir.env["AWS_ENDPOINT_URL"] = s3.endpoint
-    keys = (f"accessKey={s3.access_key}", f"secretKey={s3.secret_key}", f"region={s3.region}")
-    weir.ok("secret", "set", "s3", *keys)
+    weir.set_s3_secret("s3", s3)
     store = {"provider": "s3", "destinationBucketOverride": bucket.name, "credentialsSecret": "s3"}
     store |= {"prefixKey": "orders", "fileFormat": "iceberg"}
     block = {"credentialsSecret": "dbx", "catalog": "main", "schema": "lake"}
