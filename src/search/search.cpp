@@ -13,6 +13,19 @@ namespace {
 
 using Candidates = std::vector<const Ranker::Candidate*>;
 
+Status add_entries(IndexReader& index, const std::vector<EntryId>& ids, Ranker& ranker) {
+  for (Document& document : WEIR_TRY(index.load_new(ids))) ranker.add(std::move(document));
+  return {};
+}
+
+/// Adds entries that have every term, unless enough are there: among common words they are slow to
+/// look up, and mostly at hand already.
+Status add_complete(IndexReader& index, const Shortlist& shortlist, size_t enough, Ranker& ranker) {
+  constexpr size_t most = 100;
+  if (!shortlist.complete || ranker.count_having(shortlist.complete->size()) >= enough) return {};
+  return add_entries(index, WEIR_TRY(index.matching(*shortlist.complete, most)), ranker);
+}
+
 /// Adds the tables on the other side of foreign keys to a ranker.
 class Neighbours {
  public:
@@ -21,19 +34,19 @@ class Neighbours {
   Status add_those_of(const Candidates& candidates) {
     constexpr size_t most_each_way = 21;  // One more than a reply shows, to tell that it was cut.
     std::vector<TableName> parents;
-    std::vector<EntryId> ids;
+    std::vector<Probe> children;
     for (const Ranker::Candidate* candidate : candidates) {
       if (!done_.insert(candidate).second) continue;
       const Document& document = candidate->document;
       for (const ForeignKey& key : document.foreign_keys | std::views::take(most_each_way)) {
         if (ranker_.find(key.parent) == nullptr) parents.push_back(key.parent);
       }
-      ids.append_range(
-          WEIR_TRY(index_.matching({{index_.tokens().child_of(document.name)}}, most_each_way)));
+      children.push_back({{{index_.tokens().child_of(document.name)}}, most_each_way});
     }
-    ids.append_range(WEIR_TRY(index_.named(parents)));
-    for (Document& document : WEIR_TRY(index_.load_new(ids))) ranker_.add(std::move(document));
-    return {};
+    std::vector<EntryId> ids = WEIR_TRY(index_.named(parents));
+    for (const std::vector<EntryId>& some : WEIR_TRY(index_.matching(children)))
+      ids.append_range(some);
+    return add_entries(index_, ids, ranker_);
   }
 
  private:
@@ -60,8 +73,8 @@ Result<Results> search_index(state::Database& database, const std::string& secre
   const Shortlist shortlist = WEIR_TRY(make_shortlist(*index, matcher, lexicon, request));
 
   Ranker ranker(matcher, request);
-  for (Document& document : WEIR_TRY(index->load_new(shortlist.ids)))
-    ranker.add(std::move(document));
+  WEIR_TRY(add_entries(*index, shortlist.ids, ranker));
+  WEIR_TRY(add_complete(*index, shortlist, request.limit, ranker));
   Neighbours neighbours(*index, ranker);
   WEIR_TRY(neighbours.add_those_of(ranker.strongest()));
   const std::vector<Ranker::Ranked> ranked = ranker.ranked();

@@ -164,8 +164,8 @@ TEST_P(SearchTest, MarksMatchesInAnExcerpt) {
 
 TEST_P(SearchTest, FindsTheFavouredAndTheBestAmongThousands) {
   std::vector<Document> many;
-  many.reserve(4500);
-  for (int i = 0; i < 4500; ++i) many.push_back(table(fmt("event_{}", i)));
+  many.reserve(6500);
+  for (int i = 0; i < 6500; ++i) many.push_back(table(fmt("event_{}", i)));
   many.push_back({.name = {"c", "s", "tagged"}, .comment = "One event", .tags = {{"mine", "yes"}}});
   many.append_range(std::vector{table("named", "event_time"), table("events"), table("idle")});
   have(many);
@@ -178,7 +178,22 @@ TEST_P(SearchTest, FindsTheFavouredAndTheBestAmongThousands) {
   const Results results = indexed("event");
   EXPECT_THAT(names_in(results), ElementsAre("named", "tagged", "events"));
   EXPECT_FALSE(results.total_is_exact);
-  EXPECT_THAT(results.total, ::testing::AllOf(::testing::Ge(4500), ::testing::Le(4503)));
+  EXPECT_THAT(results.total, ::testing::AllOf(::testing::Ge(6500), ::testing::Le(6503)));
+}
+
+TEST_P(SearchTest, FindsTheOneThatHasEveryWordAmongThousandsThatHaveOne) {
+  std::vector<Document> many;
+  for (int i = 0; i < 6500; ++i) {
+    many.push_back(table(fmt("t{}", i), "price"));
+    many.push_back(table(fmt("u{}", i), "weight"));
+  }
+  many.append_range(std::vector{table("both", "price weight"), table("scarce", "price tariff"),
+                                table("lone", "tariff")});
+  have(many);
+  request.limit = 2;
+  EXPECT_EQ(names_in(indexed("price weight")).at(0), "both");
+  EXPECT_THAT(names_in(indexed("price tariff")), ElementsAre("scarce", "lone"));
+  EXPECT_EQ(indexed("weight").hits.size(), 2);
 }
 
 TEST_P(SearchTest, SeesNothingOfAnotherSecret) {

@@ -111,6 +111,10 @@ Result<Lexicon> IndexReader::words_like(const Query& query) {
   return lexicon;
 }
 
+Result<std::vector<EntryId>> IndexReader::matching(Condition condition, size_t limit) {
+  return std::move(WEIR_TRY(matching({Probe{std::move(condition), limit}})).front());
+}
+
 Result<std::vector<EntryId>> IndexReader::named(const std::vector<TableName>& names) {
   state::Parameters values;
   for (const TableName& name : names) values.emplace_back(name.qualified());

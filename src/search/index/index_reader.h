@@ -25,9 +25,10 @@ class IndexReader {
   /// The words that a `Matcher` might take for the query's.
   Result<Lexicon> words_like(const Query& query);
 
-  Result<std::vector<EntryId>> matching(const Condition& condition, size_t limit) {
-    return postings_->matching(condition, limit);
+  Result<std::vector<std::vector<EntryId>>> matching(const std::vector<Probe>& probes) {
+    return postings_->matching(probes);
   }
+  Result<std::vector<EntryId>> matching(Condition condition, size_t limit);
   Result<std::vector<EntryId>> named(const std::vector<TableName>& names);
 
   /// Those that it has not given before.

@@ -25,7 +25,8 @@ class IndexTest : public state::DatabaseTest {
   }
 
   size_t having(int64_t scope, Zone zone, const std::string& stem) {
-    return must(Postings::of(database())->matching({{Tokens(scope).stem(zone, stem)}}, 999)).size();
+    const Probe probe = {{{Tokens(scope).stem(zone, stem)}}, 999};
+    return must(Postings::of(database())->matching({probe})).at(0).size();
   }
 };
 

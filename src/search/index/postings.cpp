@@ -7,83 +7,119 @@
 namespace weir::search {
 namespace {
 
-/// How one database's full-text search is spoken to.
-struct FullText {
-  const char* insert;
-  const char* row;
-  const char* remove;
-  const char* match;  // Gives the ids in one text: a row for each would cost more than the search.
-  char quote;
-  const char* either;
-  const char* both;
-};
+using IdLists = std::vector<std::vector<EntryId>>;
 
-constexpr FullText fts5 = {.insert = "INSERT INTO search_tokens (rowid, tokens) VALUES {}",
-                           .row = "(?, ?)",
-                           .remove = "DELETE FROM search_tokens WHERE rowid IN ({})",
-                           .match = R"sql(
-      SELECT group_concat(rowid)
-      FROM (SELECT rowid FROM search_tokens WHERE search_tokens MATCH $1 LIMIT $2))sql",
-                           .quote = '"',
-                           .either = " OR ",
-                           .both = " AND "};
+/// A condition in a full-text query language.
+std::string spelled(const Condition& condition, char quote, const char* either, const char* both) {
+  const std::string between = fmt("{}{}{}", quote, either, quote);
+  std::vector<std::string> clauses;
+  for (const std::vector<std::string>& tokens : condition)
+    clauses.push_back(fmt("({}{}{})", quote, join(tokens, between), quote));
+  return join(clauses, both);
+}
 
-// MATERIALIZED hides the limit from the planner, which would take it as a reason to scan the table.
-constexpr FullText tsvector = {.insert = "INSERT INTO search_tokens (id, tokens) VALUES {}",
-                               .row = "(?, array_to_tsvector(string_to_array(?, ' ')))",
-                               .remove = "DELETE FROM search_tokens WHERE id IN ({})",
-                               .match = R"sql(
-      WITH found AS MATERIALIZED (SELECT id FROM search_tokens WHERE tokens @@ CAST($1 AS tsquery))
-      SELECT string_agg(CAST(id AS text), ',') FROM (SELECT id FROM found LIMIT $2) AS some_found)sql",
-                               .quote = '\'',
-                               .either = " | ",
-                               .both = " & "};
+/// Ids come in one text, since a row for each would cost more than the search.
+std::vector<EntryId> ids_in(const state::Row& row) {
+  const std::string text = row.text(0);
+  std::vector<EntryId> ids;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const auto read = std::from_chars(&text[at], text.data() + text.size(), ids.emplace_back());
+    at = static_cast<size_t>(read.ptr - text.data());
+  }
+  return ids;
+}
 
-class FullTextPostings final : public Postings {
+state::Parameters values_of(std::vector<Postings::Entry> entries) {
+  state::Parameters values;
+  for (Postings::Entry& entry : entries) {
+    values.emplace_back(entry.id);
+    values.emplace_back(std::move(entry.tokens));
+  }
+  return values;
+}
+
+class Fts5Postings final : public Postings {
  public:
-  FullTextPostings(state::Database& database, const FullText& sql)
-      : database_(database), sql_(sql) {}
+  explicit Fts5Postings(state::Database& database) : database_(database) {}
 
   Status add(std::vector<Entry> entries) override {
-    state::Parameters values;
-    for (Entry& entry : entries) {
-      values.emplace_back(entry.id);
-      values.emplace_back(std::move(entry.tokens));
-    }
-    WEIR_TRY(run_batch(database_, {sql_.insert, sql_.row}, std::move(values)));
+    WEIR_TRY(run_batch(database_, {"INSERT INTO search_tokens (rowid, tokens) VALUES {}", "(?, ?)"},
+                       values_of(std::move(entries))));
     return {};
   }
 
   Status remove(const std::vector<EntryId>& ids) override {
-    WEIR_TRY(run_batch(database_, {sql_.remove, "?"}, {ids.begin(), ids.end()}));
+    WEIR_TRY(run_batch(database_, {"DELETE FROM search_tokens WHERE rowid IN ({})", "?"},
+                       {ids.begin(), ids.end()}));
     return {};
   }
 
-  Result<std::vector<EntryId>> matching(const Condition& condition, size_t limit) override {
-    std::vector<std::string> clauses;
-    for (const std::vector<std::string>& tokens : condition) {
-      const std::string between = fmt("{}{}{}", sql_.quote, sql_.either, sql_.quote);
-      clauses.push_back(fmt("({}{}{})", sql_.quote, join(tokens, between), sql_.quote));
+  Result<IdLists> matching(const std::vector<Probe>& probes) override {
+    constexpr const char* select = R"sql(
+      SELECT group_concat(rowid)
+      FROM (SELECT rowid FROM search_tokens WHERE search_tokens MATCH $1 LIMIT $2))sql";
+    IdLists lists;
+    for (const auto& [condition, limit] : probes) {
+      const std::string query = spelled(condition, '"', " OR ", " AND ");
+      lists.push_back(ids_in(WEIR_TRY(database_.query(select, {query, limit})).front()));
     }
-    const auto row = WEIR_TRY(database_.query_first(sql_.match, {join(clauses, sql_.both), limit}));
-    const std::string text = row ? row->text(0) : "";
-    std::vector<EntryId> ids;
-    for (size_t at = 0; at < text.size(); ++at) {
-      const auto read = std::from_chars(&text[at], text.data() + text.size(), ids.emplace_back());
-      at = static_cast<size_t>(read.ptr - text.data());
-    }
-    return ids;
+    return lists;
   }
 
  private:
   state::Database& database_;
-  const FullText& sql_;
+};
+
+class TsvectorPostings final : public Postings {
+ public:
+  explicit TsvectorPostings(state::Database& database) : database_(database) {}
+
+  Status add(std::vector<Entry> entries) override {
+    const Batch insert = {"INSERT INTO search_tokens (id, tokens) VALUES {}",
+                          "(?, array_to_tsvector(string_to_array(?, ' ')))"};
+    WEIR_TRY(run_batch(database_, insert, values_of(std::move(entries))));
+    return {};
+  }
+
+  Status remove(const std::vector<EntryId>& ids) override {
+    WEIR_TRY(run_batch(database_, {"DELETE FROM search_tokens WHERE id IN ({})", "?"},
+                       {ids.begin(), ids.end()}));
+    return {};
+  }
+
+  Result<IdLists> matching(const std::vector<Probe>& probes) override {
+    // The planner sees neither queries nor limits, which it would take as reasons to scan the
+    // table.
+    constexpr const char* select = R"sql(
+      SELECT (SELECT string_agg(CAST(id AS text), ',')
+              FROM (SELECT id FROM search_tokens WHERE tokens @@ query LIMIT most) AS found)
+      FROM unnest(CAST(string_to_array($1, ',') AS tsquery[]),
+                  CAST(string_to_array($2, ',') AS bigint[]))
+        WITH ORDINALITY AS probes (query, most, position)
+      ORDER BY position)sql";
+    if (probes.empty()) return {};
+    std::vector<std::string> queries;
+    std::vector<std::string> limits;
+    for (const auto& [condition, limit] : probes) {
+      queries.push_back(spelled(condition, '\'', " | ", " & "));
+      limits.push_back(std::to_string(limit));
+    }
+    IdLists lists;
+    for (const state::Row& row :
+         WEIR_TRY(database_.query(select, {join(queries, ","), join(limits, ",")})))
+      lists.push_back(ids_in(row));
+    return lists;
+  }
+
+ private:
+  state::Database& database_;
 };
 
 }  // namespace
 
 std::unique_ptr<Postings> Postings::of(state::Database& database) {
-  return std::make_unique<FullTextPostings>(database, database.dialect().shared ? tsvector : fts5);
+  if (database.dialect().shared) return std::make_unique<TsvectorPostings>(database);
+  return std::make_unique<Fts5Postings>(database);
 }
 
 }  // namespace weir::search

@@ -14,6 +14,12 @@ using EntryId = int64_t;
 /// Holds for an entry that has at least one token of each list. Requires that none is empty.
 using Condition = std::vector<std::vector<std::string>>;
 
+/// Asks for any `limit` of the entries for which `condition` holds.
+struct Probe {
+  Condition condition;
+  size_t limit = 0;
+};
+
 /// The inverted index: which entries have which tokens. It neither splits text nor ranks, so
 /// both databases give the same hits.
 class Postings {
@@ -31,8 +37,8 @@ class Postings {
   virtual Status add(std::vector<Entry> entries) = 0;
   virtual Status remove(const std::vector<EntryId>& ids) = 0;
 
-  /// Any `limit` of the entries for which `condition` holds.
-  virtual Result<std::vector<EntryId>> matching(const Condition& condition, size_t limit) = 0;
+  /// The answer to each probe. Ask many at once, which saves journeys to the database.
+  virtual Result<std::vector<std::vector<EntryId>>> matching(const std::vector<Probe>& probes) = 0;
 };
 
 }  // namespace weir::search

@@ -1,67 +1,19 @@
 #include "search/index/shortlist.h"
 
 #include <algorithm>
+#include <functional>
 #include <memory_resource>
+#include <ranges>
 #include <unordered_map>
-
+#include "search/index/lookups.h"
 #include "search/ranking/ranker.h"
 
 namespace weir::search {
 namespace {
 
 constexpr size_t most_candidates = 200;
-constexpr size_t longest_name_list = 4000;
-constexpr size_t longest_common_list = 2000;
-constexpr int64_t postings_budget = 30'000;  // For the lists that are read whole.
-
-using TokenList = std::vector<std::string>;
-
-/// The readings of one term that are close to it, or those that are not.
-struct Lookup {
-  size_t term = 0;
-  double gain = 0;
-  int64_t documents = 0;
-  TokenList whole_name;
-  TokenList in_name;
-  TokenList elsewhere;
-  bool is_common = false;
-
-  TokenList anywhere() const {
-    TokenList all = in_name;
-    all.append_range(elsewhere);
-    return all;
-  }
-};
-
-/// The rarest first.
-std::vector<Lookup> plan_lookups(const Matcher& matcher, const Lexicon& lexicon,
-                                 const Tokens& tokens) {
-  std::vector<Lookup> lookups;
-  for (size_t term = 0; term < matcher.query().terms.size(); ++term) {
-    for (const bool in_part : {false, true}) {
-      Lookup lookup{term};
-      for (const Reading& reading : matcher.readings(term)) {
-        if ((reading.likeness == Likeness::part) != in_part) continue;
-        lookup.gain = std::max(lookup.gain, matcher.share(term) * reading.quality);
-        lookup.documents += reading.documents;
-        for (const auto& [word, known] : lexicon.words) {
-          if (known.stem == reading.stem) lookup.whole_name.push_back(tokens.called(word));
-        }
-        lookup.in_name.push_back(tokens.stem(Zone::name, reading.stem));
-        lookup.elsewhere.push_back(tokens.stem(Zone::place, reading.stem));
-        lookup.elsewhere.push_back(tokens.stem(Zone::body, reading.stem));
-      }
-      if (!lookup.in_name.empty()) lookups.push_back(std::move(lookup));
-    }
-  }
-  std::ranges::stable_sort(lookups, {}, &Lookup::documents);
-  int64_t planned = 0;
-  for (Lookup& lookup : lookups) {
-    planned += lookup.documents;
-    lookup.is_common = planned > postings_budget;
-  }
-  return lookups;
-}
+constexpr size_t longest_cut_list = 4000;
+constexpr double names_budget = 12'000;  // Common terms share it by their weight.
 
 /// Adds up each entry's best gain from each term. Requires the gains of a term to come together.
 class Tally {
@@ -74,6 +26,8 @@ class Tally {
       score.of_term = std::max(score.of_term, gain);
     }
   }
+
+  size_t size() const { return scores_.size(); }
 
   std::vector<EntryId> all() const {
     std::vector<EntryId> ids;
@@ -103,44 +57,85 @@ class Tally {
   };
 
   std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<EntryId, Score> scores_{postings_budget, &memory_};
+  std::pmr::unordered_map<EntryId, Score> scores_{4 * postings_budget, &memory_};
 };
 
-/// Scores the entries that have the query's terms. Returns whether it saw them all.
-Result<bool> tally_terms(IndexReader& index, std::vector<Lookup> lookups, Tally& tally) {
-  const TokenList rarest = lookups.front().anywhere();
-  std::ranges::stable_sort(lookups, {}, &Lookup::term);
-  bool saw_all = true;
-  for (const Lookup& lookup : lookups) {
-    // Of a thousand names that have the word, the one that has no other must not be lost.
-    tally.add(WEIR_TRY(index.matching({lookup.whole_name}, longest_common_list)), lookup.term,
-              lookup.gain * name_weight * 1.1);
-    const auto named = WEIR_TRY(index.matching({lookup.in_name}, longest_name_list));
-    tally.add(named, lookup.term, lookup.gain * name_weight);
-    tally.add(
-        WEIR_TRY(lookup.is_common ? index.matching({lookup.elsewhere, rarest}, longest_common_list)
-                                  : index.matching({lookup.elsewhere}, postings_budget)),
-        lookup.term, lookup.gain);
-    saw_all = saw_all && !lookup.is_common && named.size() < longest_name_list;
+/// Probes, each with what an entry gains by answering it.
+class Round {
+ public:
+  void ask(Condition condition, size_t limit, size_t term, double gain) {
+    probes_.push_back({std::move(condition), limit});
+    gains_.emplace_back(term, gain);
   }
-  return saw_all;
+
+  Status add_to(Tally& tally, IndexReader& index) const {
+    const auto lists = WEIR_TRY(index.matching(probes_));
+    for (size_t i = 0; i < lists.size(); ++i)
+      tally.add(lists[i], gains_[i].first, gains_[i].second);
+    return {};
+  }
+
+ private:
+  std::vector<Probe> probes_;
+  std::vector<std::pair<size_t, double>> gains_;
+};
+
+/// Holds for an entry that has one of `tokens_of` each term.
+Condition every_term(const std::vector<Lookup>& lookups,
+                     const std::function<TokenList(const Lookup&)>& tokens_of) {
+  Condition condition(lookups.back().term + 1);
+  for (const Lookup& lookup : lookups) condition[lookup.term].append_range(tokens_of(lookup));
+  std::erase(condition, TokenList());
+  return condition;
 }
 
-/// Favours the entries that have every term, which lists that were cut may have lost.
-Status tally_complete(IndexReader& index, const std::vector<Lookup>& lookups, size_t terms,
-                      Tally& tally) {
-  Condition in_name(terms);
-  Condition anywhere(terms);
+/// Every entry with a rare term, and which common terms those have; and some with a common term in
+/// their name.
+Round likely_winners(const std::vector<Lookup>& lookups, int64_t entries) {
+  TokenList rare;
   for (const Lookup& lookup : lookups) {
-    in_name[lookup.term].append_range(lookup.in_name);
-    anywhere[lookup.term].append_range(lookup.anywhere());
+    if (!lookup.is_common) rare.append_range(lookup.anywhere());
   }
-  for (auto [condition, gain] : {std::pair(in_name, name_weight), std::pair(anywhere, 1.0)}) {
-    std::erase(condition, TokenList());
-    if (condition.size() > 1)
-      tally.add(WEIR_TRY(index.matching(condition, most_candidates / 2)), terms, gain);
+  Round round;
+  for (const Lookup& lookup : lookups) {
+    const auto ask = [&](Condition condition, size_t limit, double weight) {
+      round.ask(std::move(condition), limit, lookup.term, lookup.gain * weight);
+    };
+    const size_t names = lookup.is_common
+                             ? std::clamp(static_cast<size_t>(lookup.gain * names_budget),
+                                          most_candidates, longest_cut_list)
+                             : postings_budget;
+    // Of a thousand names that have the word, the one that has no other must not be lost.
+    ask({lookup.whole_name}, names, name_weight * 1.1);
+    ask({lookup.in_name}, names, name_weight);
+    if (!lookup.is_common) {
+      ask({lookup.elsewhere}, postings_budget, 1);
+    } else if (!rare.empty()) {
+      ask({lookup.in_name, rare}, longest_cut_list, name_weight);
+      // What most entries have does little to tell them apart.
+      if (lookup.documents <= entries / 2) ask({lookup.elsewhere, rare}, longest_cut_list, 1);
+    }
   }
-  return {};
+  // Lists that were cut may have lost the names that have every term.
+  Condition in_name = every_term(lookups, &Lookup::in_name);
+  if (in_name.size() > 1 && std::ranges::any_of(lookups, &Lookup::is_common))
+    round.ask(std::move(in_name), most_candidates / 2, lookups.back().term + 1, name_weight);
+  return round;
+}
+
+bool has_rare_term(const std::vector<Lookup>& lookups) {
+  const auto same_term = [](const Lookup& a, const Lookup& b) { return a.term == b.term; };
+  return std::ranges::any_of(lookups | std::views::chunk_by(same_term), [](const auto& of_term) {
+    return std::ranges::none_of(of_term, &Lookup::is_common);
+  });
+}
+
+Round any_common(const std::vector<Lookup>& lookups) {
+  Round round;
+  for (const Lookup& lookup : lookups) {
+    if (lookup.is_common) round.ask({lookup.elsewhere}, most_candidates, lookup.term, lookup.gain);
+  }
+  return round;
 }
 
 Result<std::vector<EntryId>> notable_entries(IndexReader& index, const std::vector<Lookup>& lookups,
@@ -151,7 +146,7 @@ Result<std::vector<EntryId>> notable_entries(IndexReader& index, const std::vect
     condition[0].push_back(index.tokens().tagged(key));
   if (condition[0].empty() || WEIR_TRY(index.matching({condition[0]}, 1)).empty()) return ids;
   for (const Lookup& lookup : lookups) condition[1].append_range(lookup.anywhere());
-  ids.append_range(WEIR_TRY(index.matching(condition, longest_common_list)));
+  ids.append_range(WEIR_TRY(index.matching(condition, longest_cut_list)));
   return ids;
 }
 
@@ -165,18 +160,19 @@ Result<Shortlist> make_shortlist(IndexReader& index, const Matcher& matcher, con
   if (lookups.empty()) return shortlist;
 
   Tally tally;
-  const bool saw_all = WEIR_TRY(tally_terms(index, lookups, tally));
-  if (!saw_all) WEIR_TRY(tally_complete(index, lookups, request.query.terms.size(), tally));
+  WEIR_TRY(likely_winners(lookups, lexicon.documents).add_to(tally, index));
+  if (tally.size() < most_candidates) WEIR_TRY(any_common(lookups).add_to(tally, index));
   shortlist.others = tally.all();
   shortlist.ids.append_range(tally.best_of(shortlist.others));
   shortlist.ids.append_range(tally.best_of(WEIR_TRY(notable_entries(index, lookups, request))));
-  if (saw_all) return shortlist;
+  if (std::ranges::none_of(lookups, &Lookup::is_common)) return shortlist;
 
   int64_t commonest = 0;
   for (const auto& [word, known] : lexicon.words) {
     if (!matcher.read(word).empty()) commonest = std::max(commonest, known.documents);
   }
   shortlist.at_least = commonest;
+  if (!has_rare_term(lookups)) shortlist.complete = every_term(lookups, &Lookup::anywhere);
   return shortlist;
 }
 

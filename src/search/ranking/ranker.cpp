@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 
+#include <utility>
 #include "base/text.h"
 #include "base/unicode.h"
 #include "search/ranking/matches.h"
@@ -90,6 +91,13 @@ void Ranker::add(Document document) {
 const Ranker::Candidate* Ranker::find(const TableName& name) const {
   const auto found = by_name_.find(name.qualified());
   return found == by_name_.end() ? nullptr : found->second;
+}
+
+size_t Ranker::count_having(size_t terms) const {
+  return static_cast<size_t>(std::ranges::count_if(candidates_, [&](const Candidate& candidate) {
+    const auto had = std::ranges::count_if(candidate.terms, [](double score) { return score > 0; });
+    return candidate.standing != Standing::excluded && std::cmp_greater_equal(had, terms);
+  }));
 }
 
 std::vector<const Ranker::Candidate*> Ranker::strongest() const {
