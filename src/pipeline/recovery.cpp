@@ -95,13 +95,14 @@ Status settle_runs(const Context& context, state::Lease& lease, const std::strin
 }
 
 void settle_abandoned_runs(const Context& context) {
+  const auto unsettled = RunStore(context.database).unsettled_pipelines();
+  if (!unsettled || unsettled->empty()) return;
   // A command that only reads should not hang on a store that is down.
   Settings hasty = context.settings;
   hasty.retry_seconds = 0;
   hasty.statement_timeout_seconds = 0;
   const Context quick = context.with(hasty, context.cancellation);
-  for (const std::string& pipeline :
-       RunStore(context.database).unsettled_pipelines().value_or(std::vector<std::string>{})) {
+  for (const std::string& pipeline : *unsettled) {
     if (const auto lease = quick.try_lease(pipeline); lease && *lease)
       std::ignore = settle_runs(quick, **lease, pipeline);
   }

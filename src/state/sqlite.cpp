@@ -32,6 +32,8 @@ class SqliteConnection final : public Connection {
     handle_.reset(handle);
     if (code != SQLITE_OK) return failure();
     sqlite3_busy_timeout(handle, busy_timeout_ms);
+    // Otherwise a statement is planned anew whenever it is given other values.
+    sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_QPSG, 1, nullptr);
     WEIR_TRY(switch_to_wal());
     // An intent must be on disk before the step that it announces.
     WEIR_TRY(run("PRAGMA synchronous = FULL", {}));
