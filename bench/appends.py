@@ -1,9 +1,10 @@
-"""Many small appends to one table: whether the late ones cost more than the early ones."""
+"""Many small appends: whether they cost more on an old table than on a young one, in turn."""
 
 import json
+from functools import partial
 
 from bench import orders, report, tables
-from bench.harness import Settings, measure
+from bench.harness import Settings, in_turn, measure
 from bench.loaders import Source
 
 STANDARD_APPENDS = 1_000
@@ -15,17 +16,23 @@ NEIGHBOURS = 5  # On each side. One run alone is too noisy to compare.
 def run(settings: Settings) -> None:
     late = max(3 * EARLY, settings.rows * STANDARD_APPENDS // orders.STANDARD_ROWS)
     source = Source.read(orders.cached_file(settings.cache, ROWS_PER_APPEND))
-    costs = []
-    with settings.scratch() as home:
-        for _ in range(late + NEIGHBOURS):
-            cost, output = measure(tables.load_command(settings, source.path), home)
-            costs.append(cost)
-        location = json.loads(output)["table"]["metadataLocation"]
-        tables.check(location, source.rows * len(costs), source.amount * len(costs))
+    load = tables.load_command(settings, source.path)
+    with settings.scratch() as young, settings.scratch() as old:
+        homes = {EARLY: young, late: old}
+        for number, home in homes.items():
+            for _ in range(number - NEIGHBOURS - 1):
+                measure(load, home)
+        runs = in_turn(
+            {str(number): partial(measure, load, home) for number, home in homes.items()},
+            2 * NEIGHBOURS + 1,
+        )
+        for number in homes:
+            location = json.loads(runs[str(number)][-1][1])["table"]["metadataLocation"]
+            appends = number + NEIGHBOURS
+            tables.check(location, source.rows * appends, source.amount * appends)
 
     around = {
-        f"Around append {number:,}": costs[number - 1 - NEIGHBOURS : number + NEIGHBOURS]
-        for number in (EARLY, late)
+        f"Around append {number:,}": [cost for cost, _ in runs[str(number)]] for number in homes
     }
     title = f"Appends of {ROWS_PER_APPEND} rows, with no maintenance between them."
     first, last = (cost.wall_seconds for cost in tables.summarise(title, around).values())

@@ -1,7 +1,7 @@
 # One library per folder, each using only those above it. docs/architecture.md has the rows.
 weir_library(base LINKS
   nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp utf8proc::utf8proc Iconv::Iconv
-  PkgConfig::Sodium PkgConfig::XxHash)
+  PkgConfig::Sodium PkgConfig::XxHash simdjson::simdjson)
 weir_library(model USES base LINKS Arrow::arrow_shared)
 
 weir_library(net USES model LINKS CURL::libcurl)
@@ -39,7 +39,8 @@ add_executable(weir main.cpp)
 target_link_libraries(weir PRIVATE weir_cli weir_http weir_mcp)
 
 # A heavy header compiles once, not again with each change to its neighbours.
-set_property(SOURCE cli/command_line.cpp http/server.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+set_property(SOURCE base/quick_json.cpp cli/command_line.cpp http/server.cpp
+  PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 # A load spends its time here, in small functions that -O2 leaves as calls.
 target_compile_options(weir_formats PRIVATE $<$<CONFIG:Release>:-O3>)
 set_property(SOURCE base/version.cpp PROPERTY COMPILE_DEFINITIONS WEIR_VERSION="${PROJECT_VERSION}")

@@ -71,6 +71,10 @@ Result<TextMap> Secrets::get(const std::string& name) {
   return WEIR_TRY(JsonReader::parse(plain)).text_map();
 }
 
+Result<WorkspaceAccess> Secrets::workspace(const std::string& name) {
+  return workspace_access(name, WEIR_TRY(get(name)));
+}
+
 Status Secrets::remove(const std::string& name) {
   if (WEIR_TRY(database_.execute("DELETE FROM secrets WHERE name = $1", {name})) == 0) {
     return unknown(name);

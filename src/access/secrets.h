@@ -5,6 +5,7 @@
 
 #include "access/master_key.h"
 #include "base/json_reader.h"
+#include "model/credentials.h"
 #include "model/settings.h"
 #include "state/database.h"
 #include "state/migrations.h"
@@ -26,6 +27,9 @@ class Secrets {
   /// These two fail with `not_found` for an unknown name.
   Result<TextMap> get(const std::string& name);
   Status remove(const std::string& name);
+
+  /// Fails as `get` does, or where the secret lacks what a workspace needs.
+  Result<WorkspaceAccess> workspace(const std::string& name);
 
   Result<std::vector<std::string>> names();
 

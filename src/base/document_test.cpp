@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/json_reader.h"
+#include "base/quick_json.h"
 #include "testing/matchers.h"
 
 namespace weir {
@@ -44,6 +45,27 @@ TEST(Json, AnErrorDoesNotRepeatTheInput) {
   ASSERT_FALSE(parsed);
   EXPECT_FALSE(parsed.error().describe().contains("hunter2"));
   EXPECT_TRUE(fails_with(parse_json(std::string(5000, '[')), ErrorKind::invalid, "too deeply"));
+}
+
+TEST(Json, IsReadAlikeByBothParsers) {
+  for (const char* text :
+       {R"({"b": 1, "a": {"x": [], "y": {}}, "b": [null, true, false]})",
+        R"("\u0000\ud83d\ude00\/é")",
+        "[0, -0, -1, 9223372036854775807, -9223372036854775808, 18446744073709551615]",
+        "[1.0, -0.0, 1e2, 0.1, 4.9e-324, 1e-999, 1.7976931348623157e308]", " 7 "}) {
+    const Json expected = Json::parse(text);
+    const Json quick = parse_quickly(text, 10).value_or(Json("refused"));
+    EXPECT_EQ(to_text(quick), to_text(expected));
+  }
+  for (const char* text : {"18446744073709551616", "[-9223372036854775809]", "\xEF\xBB\xBF{}"})
+    EXPECT_EQ(must(parse_json(text)), Json::parse(text)) << text;
+  for (const char* text : {"", "01", "[1,]", "{} {}", "1e999", R"("\ud83d")", "\"\xFF\"", "\"\t\""})
+    EXPECT_TRUE(fails_with(parse_json(text), ErrorKind::invalid, "invalid JSON")) << text;
+  const auto nested = [](size_t depth) {
+    return std::string(depth, '[') + std::string(depth, ']');
+  };
+  EXPECT_TRUE(parse_json(nested(1000)));
+  EXPECT_TRUE(fails_with(parse_json(nested(1001)), ErrorKind::invalid, "too deeply"));
 }
 
 TEST(JsonReader, ForgivesTheSpellingOfValues) {

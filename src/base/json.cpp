@@ -1,11 +1,14 @@
 #include "base/json.h"
 
+#include "base/quick_json.h"
+
 namespace weir {
 namespace {
 
 /// Copying and printing a document recurse, so its depth has to be bounded.
+constexpr int deepest = 1000;
+
 bool is_too_deep(std::string_view text) {
-  constexpr int deepest = 1000;
   int depth = 0;
   bool in_string = false;
   for (size_t i = 0; i < text.size() && depth <= deepest; ++i) {
@@ -23,6 +26,8 @@ bool is_too_deep(std::string_view text) {
 }  // namespace
 
 Result<Json> parse_json(std::string_view text) {
+  if (std::optional<Json> json = parse_quickly(text, deepest)) return *std::move(json);
+  // This parser takes what that one does not, and says where a text is wrong.
   if (is_too_deep(text)) return fail(ErrorKind::invalid, "the JSON is nested too deeply");
   try {
     return Json::parse(text);

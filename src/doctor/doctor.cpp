@@ -21,8 +21,7 @@ struct Session {
 
 std::optional<Session> check_sign_in(const pipeline::Context& context, const std::string& secret,
                                      Examination& exam) {
-  const auto access = context.secrets().get(secret).and_then(
-      [&](const TextMap& fields) { return access::workspace_access(secret, fields); });
+  const auto access = context.secrets().workspace(secret);
   const auto reached = access.and_then([&](const WorkspaceAccess& known) {
     return net::make_http()
         ->send({.url = known.base_url + "/.well-known/databricks-config", .timeout_ms = 15'000},

@@ -73,7 +73,7 @@ Result<Json> describe_tool(const api::Operation& operation, Json& named) {
       {"annotations",
        {{"readOnlyHint", reads},
         {"destructiveHint",
-         confirmed_parameter(operation) != nullptr || operation.tool.starts_with("delete_")},
+         confirmed_parameter(operation) != nullptr || operation.route.starts_with("DELETE ")},
         {"idempotentHint", reads}}}};
 }
 

@@ -40,6 +40,13 @@ Run to_run(const state::Row& row) {
   return run;
 }
 
+std::string release_where(std::string_view condition) {
+  return fmt(R"sql(
+    UPDATE runs SET idempotency_key = NULL, fingerprint = '', unreported = 0
+    WHERE {} AND status IN ('success', 'warning'))sql",
+             condition);
+}
+
 }  // namespace
 
 Status RunStore::save(const Run& run) {
@@ -171,10 +178,9 @@ Result<bool> RunStore::has_reject_files(const std::string& pipeline) {
 
 Status RunStore::release(const std::string& pipeline,
                          const std::optional<std::string>& snapshot_id) {
-  WEIR_TRY(database_.execute(R"sql(
-    UPDATE runs SET idempotency_key = NULL, fingerprint = '', unreported = 0
-    WHERE folded_pipeline = $1 AND snapshot_id = COALESCE($2, snapshot_id) AND status IN ('success', 'warning'))sql",
-                             {unicode_lower(pipeline), snapshot_id}));
+  WEIR_TRY(database_.execute(
+      release_where("folded_pipeline = $1 AND snapshot_id = COALESCE($2, snapshot_id)"),
+      {unicode_lower(pipeline), snapshot_id}));
   return {};
 }
 
@@ -183,9 +189,7 @@ Status RunStore::release_as_in(state::Database& later) {
       "SELECT id FROM runs WHERE fingerprint = '' AND status IN ('success', 'warning')"));
   return database_.transaction([&]() -> Status {
     for (const state::Row& row : released) {
-      WEIR_TRY(database_.execute(
-          "UPDATE runs SET idempotency_key = NULL, fingerprint = '', unreported = 0 WHERE id = $1",
-          {row.text(0)}));
+      WEIR_TRY(database_.execute(release_where("id = $1"), {row.text(0)}));
     }
     return {};
   });

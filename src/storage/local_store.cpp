@@ -34,14 +34,18 @@ Result<std::string> path_to_write(const std::string& location) {
   return path;
 }
 
+enum class Folders { with, without };
+
 /// Everything beneath `folder`, each folder before what it holds. Links are not followed.
-Result<std::vector<std::string>> walk(const std::string& folder) {
+Result<std::vector<std::string>> walk(const std::string& folder, Folders folders) {
   std::vector<std::string> paths;
   if (!is_folder(folder)) return paths;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    paths.push_back(entry->path());
+    std::error_code gone;
+    if (folders == Folders::with || entry->is_symlink(gone) || !entry->is_directory(gone))
+      paths.push_back(entry->path());
   }
   if (error) return fail(ErrorKind::io, fmt("cannot list {}: {}", folder, error.message()));
   return paths;
@@ -99,15 +103,21 @@ class LocalStore final : public ObjectStore {
 
   Result<std::vector<ObjectInfo>> list(const std::string& folder) override {
     std::vector<ObjectInfo> objects;
-    for (const std::string& path : WEIR_TRY(walk(WEIR_TRY(path_of(folder))))) {
+    for (const std::string& path : WEIR_TRY(walk(WEIR_TRY(path_of(folder)), Folders::without))) {
       struct stat facts{};
       if (path.ends_with(draft_suffix) || ::lstat(path.c_str(), &facts) != 0) continue;
-      if (S_ISDIR(facts.st_mode)) continue;
       const int64_t modified_ms = facts.st_mtim.tv_sec * 1000 + facts.st_mtim.tv_nsec / 1'000'000;
       objects.push_back({normalize(path), facts.st_size, modified_ms});
     }
     std::ranges::sort(objects, {}, &ObjectInfo::location);
     return objects;
+  }
+
+  Result<std::vector<std::string>> locations(const std::string& folder) override {
+    std::vector<std::string> paths = WEIR_TRY(walk(WEIR_TRY(path_of(folder)), Folders::without));
+    std::erase_if(paths, [](const std::string& path) { return path.ends_with(draft_suffix); });
+    for (std::string& path : paths) path = normalize(path);
+    return paths;
   }
 
   Result<std::unique_ptr<ObjectWriter>> create(const std::string& location) override {
@@ -135,7 +145,7 @@ class LocalStore final : public ObjectStore {
 
   Status tidy(const std::string& folder, std::string_view) override {
     const std::string root = WEIR_TRY(path_of(folder));
-    auto paths = WEIR_TRY(walk(root));
+    auto paths = WEIR_TRY(walk(root, Folders::with));
     std::ranges::reverse(paths);
     paths.push_back(root);
     for (const std::string& path : paths) {

@@ -44,6 +44,14 @@ class ObjectStore {
   /// Every object beneath `folder`, at any depth, sorted by location.
   virtual Result<std::vector<ObjectInfo>> list(const std::string& folder) = 0;
 
+  /// The same, where only the locations matter, and not their order. A local folder tells them
+  /// sooner.
+  virtual Result<std::vector<std::string>> locations(const std::string& folder) {
+    std::vector<std::string> found;
+    for (ObjectInfo& object : WEIR_TRY(list(folder))) found.push_back(std::move(object.location));
+    return found;
+  }
+
   /// Requires a name that nobody else uses.
   virtual Result<std::unique_ptr<ObjectWriter>> create(const std::string& location) = 0;
 

@@ -1,4 +1,3 @@
-#include "access/secret_fields.h"
 #include "api/mirror/operations.h"
 #include "base/json.h"
 #include "mirror/export/export.h"
@@ -26,8 +25,7 @@ Status write_export(const Call& call, const mirror::Mirror& source) {
   const std::string format = call.input["format"].text_or("jsonl");
   const std::string& secret = source.secret();
   if (equal_ignoring_case(format, "openlineage")) {
-    const TextMap fields = WEIR_TRY(call.context.secrets().get(secret));
-    const std::string url = WEIR_TRY(access::workspace_access(secret, fields)).base_url;
+    const std::string url = WEIR_TRY(call.context.secrets().workspace(secret)).base_url;
     return export_openlineage(source, url.substr(url.find("//") + 2), call.caller.out);
   }
   if (equal_ignoring_case(format, "openmetadata")) {

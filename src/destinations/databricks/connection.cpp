@@ -1,14 +1,12 @@
 #include "destinations/databricks/connection.h"
 
-#include "access/secret_fields.h"
 #include "base/text.h"
 
 namespace weir::destinations {
 namespace {
 
 Result<WorkspaceAccess> access_of(const pipeline::Context& context, const std::string& secret) {
-  WorkspaceAccess access =
-      WEIR_TRY(access::workspace_access(secret, WEIR_TRY(context.secrets().get(secret))));
+  WorkspaceAccess access = WEIR_TRY(context.secrets().workspace(secret));
   if (access.oauth || !access.token.empty()) return access;
   return fail(
       ErrorKind::invalid, fmt("secret {} has no credentials", secret),

@@ -92,6 +92,10 @@ Result<pipeline::Erased> erase_own_files(TableSite& site) {
   for (const storage::ObjectInfo& object : present) left.insert(object.location);
 
   pipeline::Erased erased;
+  if (const Status same = check_same_store(site.context, site.definition); !same) {
+    if (same.error().kind != ErrorKind::denied) return fail(same.error());
+    erased.warnings.push_back(same.error().message + ", so its files were left where they are");
+  }
   Stages stages = WEIR_TRY(own_files(site, present, erased));
   // First, so that no key can vouch for rows that are already gone. A managed table's rows stay.
   if (site.definition.catalog_mode() != pipeline::CatalogMode::managed) {

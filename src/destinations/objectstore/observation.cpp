@@ -137,11 +137,10 @@ const iceberg::Table* Observation::planned_table() const {
 
 Result<bool> has_catalog_commits(TableSite& site) {
   const auto path = WEIR_TRY(site.path_catalog());
-  return std::ranges::any_of(WEIR_TRY(WEIR_TRY(site.store())->list(site.location + "/metadata")),
-                             [&](const storage::ObjectInfo& object) {
-                               return object.location.ends_with(".metadata.json") &&
-                                      !path->version_of(object.location);
-                             });
+  const auto files = WEIR_TRY(WEIR_TRY(site.store())->locations(site.location + "/metadata"));
+  return std::ranges::any_of(files, [&](const std::string& file) {
+    return file.ends_with(".metadata.json") && !path->version_of(file);
+  });
 }
 
 Result<Observation> observe(TableSite& site) {

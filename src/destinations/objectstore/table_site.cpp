@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "access/secret_fields.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -27,11 +26,6 @@ iceberg::RestAddress address_of(const WorkspaceAccess& access, const TableName& 
           .usual_prefix = "catalogs/" + percent_encode(name.catalog),
           .name_space = split(name.schema, '.'),
           .table = name.table};
-}
-
-Result<WorkspaceAccess> catalog_access(const pipeline::Context& context,
-                                       const std::string& secret) {
-  return access::workspace_access(secret, WEIR_TRY(context.secrets().get(secret)));
 }
 
 }  // namespace
@@ -92,7 +86,7 @@ Result<std::shared_ptr<iceberg::RestCatalog>> TableSite::catalog_of(const Catalo
   const std::string secret = is_wanted ? wanted_table().secret : table.secret;
   auto& catalog = catalogs_[fmt("{} {}", secret, table.name.qualified())];
   if (catalog == nullptr) {
-    const WorkspaceAccess access = WEIR_TRY(catalog_access(context, secret));
+    const WorkspaceAccess access = WEIR_TRY(context.secrets().workspace(secret));
     auto http = net::signed_in(
         net::with_retries(net::make_http(), context.settings.retry_seconds * 1000), access);
     catalog = std::make_shared<iceberg::RestCatalog>(
@@ -113,7 +107,7 @@ Result<std::shared_ptr<storage::ObjectStore>> TableSite::store_for(const Catalog
 }
 
 bool TableSite::is_databricks(const std::string& secret) const {
-  const auto access = catalog_access(context, secret);
+  const auto access = context.secrets().workspace(secret);
   return access && databricks::has_own_iceberg_path(*access);
 }
 
@@ -122,7 +116,10 @@ std::string TableSite::principal() const {
     return access.oauth ? access.oauth->id
                         : databricks::Workspace(access, 0, context.cancellation).principal();
   };
-  return catalog_access(context, wanted_table().secret).and_then(name_in).value_or("<principal>");
+  return context.secrets()
+      .workspace(wanted_table().secret)
+      .and_then(name_in)
+      .value_or("<principal>");
 }
 
 void TableSite::audit(const std::string& action, access::Outcome outcome,

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "access/secret_fields.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "discovery/browse/workspaces.h"
@@ -26,8 +25,7 @@ std::string format_of(const CatalogTable& table) {
 
 std::string workspace_of(const pipeline::Context& context, const std::string& secret) {
   return context.secrets()
-      .get(secret)
-      .and_then([&](const TextMap& fields) { return access::workspace_access(secret, fields); })
+      .workspace(secret)
       .transform([](const WorkspaceAccess& access) { return access.base_url; })
       .value_or("");
 }

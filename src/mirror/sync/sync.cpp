@@ -1,6 +1,5 @@
 #include "mirror/sync/sync.h"
 
-#include "access/secret_fields.h"
 #include "access/secrets.h"
 #include "base/clock.h"
 #include "base/digest.h"
@@ -83,8 +82,7 @@ Status run_sync(SyncRun& run, const WorkspaceAccess& access,
 }
 
 Result<WorkspaceAccess> access_for(const Site& site, const std::string& secret) {
-  return access::workspace_access(
-      secret, WEIR_TRY(access::Secrets(site.database, site.settings).get(secret)));
+  return access::Secrets(site.database, site.settings).workspace(secret);
 }
 
 Result<SyncReport> sync_under(state::Lease* lease, const Site& site, const SyncRequest& request) {

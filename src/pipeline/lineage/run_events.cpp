@@ -1,6 +1,5 @@
 #include "pipeline/lineage/run_events.h"
 
-#include "access/secret_fields.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "openlineage/endpoint.h"
@@ -35,9 +34,7 @@ std::optional<Identity> table_identity(const Context& context, const Definition&
     const std::string& location = run.written.table.location;
     return location.empty() ? std::nullopt : std::optional(identity_at(location));
   }
-  const auto workspace = context.secrets().get(target->secret).and_then([&](const TextMap& fields) {
-    return access::workspace_access(target->secret, fields);
-  });
+  const auto workspace = context.secrets().workspace(target->secret);
   if (!workspace) return std::nullopt;
   return Identity{"unitycatalog" + workspace->base_url.substr(workspace->base_url.find("://")),
                   unicode_lower(target->table.qualified())};

@@ -1,0 +1,49 @@
+#include "base/quick_json.h"
+
+#include <simdjson.h>
+#include <nlohmann/json.hpp>
+
+namespace weir {
+namespace {
+
+Json converted(simdjson::dom::element element) {
+  using enum simdjson::dom::element_type;
+  switch (element.type()) {
+    case OBJECT: {
+      const simdjson::dom::object members = element.get_object().value_unsafe();
+      Json::object_t object;
+      object.reserve(members.size());  // Growing would copy every member, with all it holds.
+      for (const auto [key, value] : members) object[std::string(key)] = converted(value);
+      return object;
+    }
+    case ARRAY: {
+      const simdjson::dom::array items = element.get_array().value_unsafe();
+      Json::array_t array;
+      array.reserve(items.size());
+      for (const simdjson::dom::element item : items) array.push_back(converted(item));
+      return array;
+    }
+    case STRING: return element.get_string().value_unsafe();
+    case INT64:
+    case UINT64:
+      if (element.is_uint64()) return element.get_uint64().value_unsafe();
+      return element.get_int64().value_unsafe();
+    case DOUBLE: return element.get_double().value_unsafe();
+    case BOOL: return element.get_bool().value_unsafe();
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+std::optional<Json> parse_quickly(std::string_view text, size_t deepest) {
+  simdjson::dom::parser parser;
+  simdjson::dom::element root;
+  if (parser.allocate(text.size(), deepest) != simdjson::SUCCESS ||
+      parser.parse(text.data(), text.size()).get(root) != simdjson::SUCCESS) {
+    return std::nullopt;
+  }
+  return std::make_optional<Json>(converted(root));
+}
+
+}  // namespace weir
