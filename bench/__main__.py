@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import appends, find, json_lines, load, merge, mirror, orders, report, server
+from bench import appends, find, json_lines, load, merge, mirror, orders, report, server, stages
 from bench.harness import ROOT, BenchmarkError, Settings
 
 # To add a benchmark, write a module with a run(settings) and name it here.
@@ -15,6 +15,7 @@ BENCHMARKS: dict[str, Callable[[Settings], None]] = {
     "merge": merge.run,
     "appends": appends.run,
     "json_lines": json_lines.run,
+    "stages": stages.run,
     "mirror": mirror.run,
     "find": find.run,
     "server": server.run,
@@ -33,7 +34,9 @@ def main() -> int:
     add("names", nargs="*", choices=BENCHMARKS, metavar="NAME", help="%(choices)s (default: all)")
     add("--rounds", type=positive, default=5, help="runs of each tool (default: %(default)s)")
     add("--rows", type=positive, default=orders.STANDARD_ROWS, help="default: %(default)s")
-    add("--scale", type=positive, default=10, help="times the rows for the memory run; 1 skips it")
+    add(
+        "--scale", type=positive, default=10, help="times the rows for the runs that measure memory"
+    )
     options = parser.parse_args()
 
     cache = os.environ.get("WEIR_DEV_CACHE")
