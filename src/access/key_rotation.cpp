@@ -1,5 +1,6 @@
 #include "access/key_rotation.h"
 
+#include <algorithm>
 #include "access/secrets.h"
 #include "base/folder.h"
 #include "base/text.h"
@@ -54,13 +55,20 @@ Status check_master_key(state::Database& database, const Settings& settings) {
     const auto key = current_key(settings);
     if (!key && !settings.master_key.empty()) return fail(key.error());
     if (!key && names.empty() && !proof) return {};
+    const auto opens = [&](const std::string& name) { return secrets.get(name).has_value(); };
+    const auto shut = std::ranges::find_if_not(names, opens);
+    if (shut != names.end() && std::ranges::any_of(names, opens)) {
+      return fail(ErrorKind::invalid, fmt("the secret {} was saved with another master key", *shut),
+                  "Set WEIR_MASTER_KEY to NEW,OLD, and run `weir state rotate-key`.");
+    }
     const bool fits = key && (names.empty() ? !proof || key->open(proof->text(0), proof_label)
-                                            : secrets.get(names.front()).has_value());
+                                            : shut == names.end());
     if (fits) return proof ? Status() : save_proof(database, *key);
     return fail(ErrorKind::invalid,
                 fmt("this install's master key is {}", key ? "another one" : "missing here"),
                 "Set WEIR_MASTER_KEY to the key that its other servers use, or to the text of "
-                "their master.key. If that "
+                "their master.key; a backup from before a rotation needs master.key.previous too. "
+                "If the key "
                 "is lost, delete the secrets and run `weir state rotate-key`.");
   });
 }

@@ -77,7 +77,8 @@ Result<std::string> MasterKey::open(std::string_view sealed, const std::string& 
     }
   }
   return fail(ErrorKind::invalid, "it cannot be decrypted with this master key",
-              "Use the WEIR_MASTER_KEY or master.key file that it was saved with. If that is lost, "
+              "Use the WEIR_MASTER_KEY or master.key file that it was saved with; a rotation keeps "
+              "that in master.key.previous. If it is lost, "
               "delete the secret and set it again.");
 }
 

@@ -36,10 +36,11 @@ struct Parameter {
   Names names = Names::nothing;
   /// Other names that REST and MCP accept. Case and underscores never matter there.
   std::vector<std::string> aliases;
-  bool local_only = false;  // It reaches the machine's files, so only the command line has it.
-  bool is_body = false;     // On REST it is the whole body, and the others are in the query.
-  bool keeps_case = false;  // MCP shows the name as it is.
-  int64_t least = 0;        // Of an integer.
+  bool local_only = false;   // It reaches the machine's files, so only the command line has it.
+  bool is_body = false;      // On REST it is the whole body, and the others are in the query.
+  bool keeps_case = false;   // MCP shows the name as it is.
+  bool keeps_empty = false;  // In a query or a form, an empty value otherwise counts as none.
+  int64_t least = 0;         // Of an integer.
 };
 
 enum class Effect {

@@ -18,4 +18,9 @@ std::unexpected<Error> fail(ErrorKind kind, std::string message, std::string fix
 
 std::unexpected<Error> fail(Error error) { return std::unexpected(std::move(error)); }
 
+Error as_upstream(Error error) {
+  if (error.kind == ErrorKind::denied) error.kind = ErrorKind::unavailable;
+  return error;
+}
+
 }  // namespace weir

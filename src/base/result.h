@@ -46,6 +46,9 @@ using Status = Result<void>;
 std::unexpected<Error> fail(ErrorKind kind, std::string message, std::string fix = {});
 std::unexpected<Error> fail(Error error);
 
+/// Another system's refusal of Weir's own credentials, which must not pass for one of the caller's.
+Error as_upstream(Error error);
+
 /// Names the step that `result` belongs to, if it failed.
 template <class T>
 Result<T> within(std::string_view context, Result<T> result) {

@@ -57,7 +57,7 @@ void add_parameter(CLI::App& app, const api::Parameter& parameter, Invocation& i
       parameter.kind == ParameterKind::texts || parameter.kind == ParameterKind::files ||
       parameter.kind == ParameterKind::pairs || parameter.kind == ParameterKind::secrets;
   if (repeats) option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  if (repeats && positional)
+  if (repeats && (positional || parameter.spelling.ends_with("...")))
     option->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
 }
 

@@ -51,7 +51,7 @@ Status refuse_other_content(const InputFile& input, std::string_view start, std:
   };
   constexpr const char* save = "Save or export it as CSV, JSON, xlsx or Parquet.";
   constexpr const char* raw = "If it was downloaded, check that the link leads to the raw file.";
-  constexpr std::array<Sign, 14> signs = {{
+  constexpr std::array<Sign, 15> signs = {{
       {"\xD0\xCF\x11\xE0", "an old or password-protected Excel workbook",
        "Save it as xlsx without a password, or as CSV."},
       {"%PDF-", "a PDF document", save},
@@ -62,6 +62,8 @@ Status refuse_other_content(const InputFile& input, std::string_view start, std:
       {"\xFD"
        "7zXZ",
        "compressed with xz", "Unpack it, or pipe it in: xzcat FILE | weir load - --pipeline NAME"},
+      {"\x04\x22\x4D\x18", "compressed with lz4",
+       "Unpack it, or pipe it in: lz4cat FILE | weir load - --pipeline NAME"},
       {"Rar!\x1A", "a RAR archive", "Unpack it, or pack it with zip, gzip or zstd."},
       {"{\\rtf", "a rich text document", "Save it as plain text."},
       {"<?xml", "XML", save},

@@ -2,6 +2,7 @@
 
 #include "api/dispatch.h"
 #include "api/queue/operations.h"
+#include "api/queue/upload_store.h"
 #include "api/route.h"
 #include "base/text.h"
 #include "base/wording.h"
@@ -44,6 +45,14 @@ Result<Response> spooled(api::Service& service, const api::Identity& identity,
       .type = operation.streams + "; charset=utf-8", .body_path = file.path(), .scratch = scratch};
 }
 
+/// A repeat takes no room in the queue.
+Status require_room_unless_repeated(const api::Install& install, const Request& request) {
+  Status room = api::require_queue_room(install.database(), install.server());
+  const auto key = request.header("idempotency-key");
+  if (!room && key && WEIR_TRY(api::UploadStore(install.database()).has_key(*key))) return {};
+  return room;
+}
+
 Result<Response> call_operation(api::Service& service, const api::Identity& identity,
                                 const Request& request, const Match& match) {
   const api::Operation& operation = *match.operation;
@@ -54,7 +63,7 @@ Result<Response> call_operation(api::Service& service, const api::Identity& iden
     return response_of(service.call(operation, identity, match.path_values, caller));
   const bool takes_files = api::files_parameter(operation) != nullptr;
   if (takes_files && operation.effect != api::Effect::reads)
-    WEIR_TRY(api::require_queue_room(install.database(), install.server()));
+    WEIR_TRY(require_room_unless_repeated(install, request));
 
   std::shared_ptr<Scratch> scratch;
   if (takes_files || !operation.streams.empty())

@@ -7,6 +7,7 @@ namespace weir::mcp {
 namespace {
 
 constexpr size_t shortest_cut_text = 64;
+constexpr size_t widest_record = 48;  // A wider object is a row or a map, which may lose members.
 
 struct Largest {
   Json* value = nullptr;
@@ -19,8 +20,9 @@ size_t find_largest(Json& value, Largest& largest) {
   if (value.is_structured()) {
     for (const auto& [key, part] : value.items()) bytes += key.size() + find_largest(part, largest);
   }
-  const bool can_shrink =
-      value.is_array() ? value.size() > 1 : value.is_string() && bytes > 8 * shortest_cut_text;
+  const bool can_shrink = (value.is_array() && value.size() > 1) ||
+                          (value.is_object() && value.size() > widest_record) ||
+                          (value.is_string() && bytes > 8 * shortest_cut_text);
   if (can_shrink && bytes > largest.bytes) largest = {&value, bytes};
   return bytes;
 }
@@ -34,8 +36,8 @@ bool cut_to_fit(Json& result, size_t most_bytes) {
     find_largest(result, largest);
     if (largest.value == nullptr) break;
     Json& value = *largest.value;
-    if (value.is_array()) {
-      value.erase(value.begin() + static_cast<int64_t>(value.size() / 2), value.end());
+    if (value.is_structured()) {
+      value.erase(std::next(value.begin(), static_cast<int64_t>(value.size() / 2)), value.end());
     } else {
       const std::string text = to_utf8(to_code_points(value.get<std::string>()));
       value = std::string(first_code_points(text, count_code_points(text) / 2)) + "…";

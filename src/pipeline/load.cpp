@@ -34,10 +34,12 @@ class Loader final : public Journal {
 
   Result<LoadReport> load() {
     destination_ = WEIR_TRY(context_.destination(definitions_.effective));
-    if (auto warning = WEIR_TRY(record_missed_runs(context_, lease_, *destination_)))
-      run_.add(Level::warning, *std::move(warning));
-    if (auto first = WEIR_TRY(find_repeated(context_, run_, *destination_)))
+    const auto missed = WEIR_TRY(record_missed_runs(context_, lease_, *destination_));
+    if (missed) run_.add(Level::warning, *missed);
+    if (auto first = WEIR_TRY(find_repeated(context_, run_, *destination_))) {
+      if (missed) WEIR_TRY(record_found_pipeline(context_, lease_, definitions_.saved));
       return record_repeat(context_, lease_, *std::move(first));
+    }
     WEIR_TRY(record_run(context_, lease_, run_));
     context_.observer.run_started(run_.id);
     for (std::string& text : report_run(context_, definitions_.effective, run_, {}, input_))

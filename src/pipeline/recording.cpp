@@ -65,6 +65,19 @@ Status record_landing(const Context& context, state::Lease& lease, Run& run,
   });
 }
 
+Status record_found_pipeline(const Context& context, state::Lease& lease,
+                             const Definition& definition) {
+  return lease.fenced([&]() -> Status {
+    WEIR_TRY(DefinitionStore(context.database)
+                 .revise(definition.name, context.actor.label, "found again by its table",
+                         [&](const std::optional<Definition>& current) {
+                           return Result<std::optional<Definition>>(
+                               current ? std::nullopt : std::optional(definition));
+                         }));
+    return {};
+  });
+}
+
 Status record_failure(const Context& context, state::Lease& lease, Run& run, const Error& error,
                       bool keep_intent) {
   if (!run.error || run.error->message != error.message) run.add(Level::error, error.describe());

@@ -18,6 +18,10 @@ Status record_intent(const Context& context, state::Lease& lease, const Run& run
 Status record_landing(const Context& context, state::Lease& lease, Run& run,
                       const Definition& learned);
 
+/// Saves the definition of a pipeline whose table turned out to be there already.
+Status record_found_pipeline(const Context& context, state::Lease& lease,
+                             const Definition& definition);
+
 /// Records that `run` failed. Its intent stays while `keep_intent`.
 Status record_failure(const Context& context, state::Lease& lease, Run& run, const Error& error,
                       bool keep_intent);

@@ -70,7 +70,7 @@ Result<QueryReport> query_warehouse(const pipeline::Context& context,
   const auto connection = WEIR_TRY(
       destinations::Connection::open(context, target, context.settings.query_timeout_seconds));
   const auto truncated = connection.warehouse.query(sql, target.table, query.row_limit, sink);
-  if (!truncated) return fail(connection.workspace.with_grant(truncated.error()));
+  if (!truncated) return fail(as_upstream(connection.workspace.with_grant(truncated.error())));
   return QueryReport{.truncated = *truncated, .sql = sql.text()};
 }
 

@@ -2,6 +2,7 @@
 
 #include <arrow/record_batch.h>
 
+#include <set>
 #include "base/parallel.h"
 #include "base/text.h"
 #include "destinations/objectstore/plain_files.h"
@@ -21,12 +22,21 @@ namespace {
 using iceberg::TypeId;
 using Paths = std::vector<std::string>;
 
+/// DuckDB ignores case, and reads a file's fields "url" and "URL" as "url" and "URL_1".
+std::string distinct_name(const std::string& given, std::set<std::string>& taken) {
+  std::string name = given;
+  for (int number = 1; !taken.insert(ascii_lower(name)).second; ++number)
+    name = fmt("{}_{}", given, number);
+  return name;
+}
+
 std::string duckdb_type(const iceberg::Type& type) {
   std::vector<std::string> members;
   members.reserve(type.fields.size());
+  std::set<std::string> taken;
   for (const iceberg::Field& field : type.fields) {
-    members.push_back((type.id == TypeId::structure ? sql::identifier(field.name) + " " : "") +
-                      duckdb_type(field.type));
+    const std::string name = sql::identifier(distinct_name(field.name, taken)) + " ";
+    members.push_back((type.id == TypeId::structure ? name : "") + duckdb_type(field.type));
   }
   switch (type.id) {
     case TypeId::structure: return fmt("STRUCT({})", join(members, ", "));

@@ -18,12 +18,16 @@ Status add_entries(IndexReader& index, const std::vector<EntryId>& ids, Ranker& 
   return {};
 }
 
-/// Adds entries that have every term, unless enough are there: among common words they are slow to
-/// look up, and mostly at hand already.
-Status add_complete(IndexReader& index, const Shortlist& shortlist, size_t enough, Ranker& ranker) {
+/// Adds entries that have all the common terms, unless enough are there: they are slow to look up,
+/// and mostly at hand already.
+Status add_unasked(IndexReader& index, const Conjunction& all, size_t enough, Ranker& ranker) {
   constexpr size_t most = 100;
-  if (!shortlist.complete || ranker.count_having(shortlist.complete->size()) >= enough) return {};
-  return add_entries(index, WEIR_TRY(index.matching(*shortlist.complete, most)), ranker);
+  const size_t at_hand = ranker.count([&](const Ranker::Candidate& candidate) {
+    return candidate.standing != Standing::excluded &&
+           std::ranges::all_of(all.terms, [&](size_t term) { return candidate.terms[term] > 0; });
+  });
+  if (at_hand >= enough) return {};
+  return add_entries(index, WEIR_TRY(index.matching(all.condition, most)), ranker);
 }
 
 /// Adds the tables on the other side of foreign keys to a ranker.
@@ -74,7 +78,7 @@ Result<Results> search_index(state::Database& database, const std::string& secre
 
   Ranker ranker(matcher, request);
   WEIR_TRY(add_entries(*index, shortlist.ids, ranker));
-  WEIR_TRY(add_complete(*index, shortlist, request.limit, ranker));
+  if (shortlist.unasked) WEIR_TRY(add_unasked(*index, *shortlist.unasked, request.limit, ranker));
   Neighbours neighbours(*index, ranker);
   WEIR_TRY(neighbours.add_those_of(ranker.strongest()));
   const std::vector<Ranker::Ranked> ranked = ranker.ranked();
@@ -89,7 +93,9 @@ Result<Results> search_index(state::Database& database, const std::string& secre
   Results results = explained(ranker, ranked, request.limit);
   results.total += unread;
   results.total_is_exact = !shortlist.at_least;
-  results.total = std::max(results.total, shortlist.at_least.value_or(0));
+  const auto excluded = static_cast<int64_t>(
+      ranker.count([](const auto& candidate) { return candidate.standing == Standing::excluded; }));
+  results.total = std::max(results.total, shortlist.at_least.value_or(0) - excluded);
   return results;
 }
 

@@ -19,6 +19,8 @@ const Dialect postgres_dialect = {
 
 namespace {
 
+using namespace std::string_view_literals;
+
 std::atomic<int64_t> outage_count = 0;
 
 using Handle = std::unique_ptr<PGconn, void (*)(PGconn*)>;
@@ -26,7 +28,6 @@ using Cell = std::optional<std::string>;
 
 /// PostgreSQL's text holds neither NUL nor invalid UTF-8, both of which a file's name can have.
 std::string storable(const std::string& text) {
-  using namespace std::string_view_literals;
   return replace_all(is_utf8(text) ? text : to_utf8(to_code_points(text)), "\0"sv, "\uFFFD");
 }
 
@@ -90,6 +91,12 @@ class PostgresConnection final : public Connection {
       ++outage_count;
       return fail(ErrorKind::unavailable, message, "Check that PostgreSQL is running.");
     }
+    // No privilege, and a table that exists.
+    if (code == "42501"sv || code == "42P07"sv) {
+      return fail(ErrorKind::io, message,
+                  "Give Weir a database of its own, and a user that may create tables in it, such "
+                  "as its owner.");
+    }
     const bool broke_constraint = std::string_view(code).starts_with("23");
     return fail(broke_constraint ? ErrorKind::conflict : ErrorKind::internal, message);
   }
@@ -127,6 +134,11 @@ Result<std::unique_ptr<Connection>> connect_postgres(const std::string& url) {
     const std::string reason = split(PQerrorMessage(handle.get()), '\n').front();
     return fail(ErrorKind::unavailable, "cannot open the state database: " + reason,
                 "Check WEIR_DATABASE_URL, and that PostgreSQL is running.");
+  }
+  if (const char* encoding = PQparameterStatus(handle.get(), "server_encoding");
+      encoding != nullptr && encoding != "UTF8"sv && encoding != "SQL_ASCII"sv) {
+    return fail(ErrorKind::invalid, fmt("the state database has the encoding {}", encoding),
+                "Create one with ENCODING 'UTF8'.");
   }
   PQsetNoticeProcessor(handle.get(), [](void*, const char*) {}, nullptr);
   return std::make_unique<PostgresConnection>(std::move(handle));

@@ -94,6 +94,25 @@ void settle_idle_tap(const pipeline::Context& context, const std::string& tap) {
     std::ignore = settle_tap(context, **lease, tap);
 }
 
+Result<std::optional<int64_t>> landed_since(const pipeline::Context& context,
+                                            const std::string& tap, int64_t since_ms) {
+  constexpr int64_t runs_looked_at = 20;
+  Ledger ledger(context.database, tap);
+  const auto is_meant = [&](const TapRun& run) {
+    return run.started_by == context.actor.label && run.started_ms >= since_ms;
+  };
+  if (std::ranges::any_of(WEIR_TRY(ledger.open_runs()), is_meant)) {
+    const auto lease = WEIR_TRY(try_tap_lease(context, tap));
+    if (!lease) return fail(ErrorKind::busy, fmt("the tap {} is running", tap));
+    WEIR_TRY(await_open_loads(context, tap));
+    WEIR_TRY(settle_tap(context, *lease, tap));
+  }
+  for (const TapRun& run : WEIR_TRY(ledger.recent(runs_looked_at))) {
+    if (is_meant(run) && run.status == TapStatus::success) return run.started_ms;
+  }
+  return std::nullopt;
+}
+
 Result<Cursor> set_cursor(const pipeline::Context& context, const std::string& tap,
                           const std::string& value) {
   WEIR_TRY(check_cursor(value));

@@ -26,6 +26,11 @@ Status settle_tap(const pipeline::Context& context, state::Lease& lease, const s
 /// For a reader: the same, where no run is under way and nothing has to be waited for.
 void settle_idle_tap(const pipeline::Context& context, const std::string& tap);
 
+/// When the context's actor last began a run that has landed its rows, if that was at `since_ms` or
+/// later. Fails with `busy` while such a run is under way, or its lease has yet to lapse.
+Result<std::optional<int64_t>> landed_since(const pipeline::Context& context,
+                                            const std::string& tap, int64_t since_ms);
+
 /// These two fail with `conflict` while the tap is running. An empty `value` starts it afresh.
 Result<Cursor> set_cursor(const pipeline::Context& context, const std::string& tap,
                           const std::string& value);

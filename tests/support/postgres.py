@@ -35,6 +35,11 @@ class Postgres:
         return f"postgresql://{SUPERUSER}@{HOST}:{self.port}/{database}"
 
 
+def psql(url, statement):
+    command = [program("psql"), url, "-Atc", statement]
+    return subprocess.run(command, env={}, capture_output=True, text=True, check=True).stdout
+
+
 def _hand_over(folder):
     """Returns the subprocess arguments that run as the folder's owner, which is never root."""
     if os.geteuid() != 0:

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include "access/keys.h"
 #include "api/install.h"
 #include "api/queue/upload_store.h"
@@ -95,6 +96,7 @@ Result<int64_t> restore_state(const pipeline::Context& context, const std::strin
   }
   // The tables may no longer show that those rows were taken out.
   WEIR_TRY(pipeline::RunStore(*backup).release_as_in(context.database));
+  WEIR_TRY(mirror::revoke_cursors(*backup));
   return copy_and_index(*backup, context.database);
 }
 
@@ -104,10 +106,18 @@ Result<int64_t> copy_state(const pipeline::Context& context, const std::string& 
                 "Write postgresql://USER:PASSWORD@HOST/DATABASE.");
   const auto target = WEIR_TRY(state::Database::open_postgres(url));
   WEIR_TRY(migrate_state(*target));
+  if (context.database.dialect().shared &&
+      WEIR_TRY(state::install_id(*target)) == context.install_id) {
+    return fail(ErrorKind::usage,
+                "WEIR_DATABASE_URL names that database already, so nothing was copied",
+                "To copy the state in WEIR_HOME, unset WEIR_DATABASE_URL for this command.");
+  }
   // Every change leaves an entry, so this also covers keys, taps and mirrors.
-  const bool is_used = !WEIR_TRY(access::read_audit(*target, {.limit = 1})).empty() ||
-                       !WEIR_TRY(pipeline::RunStore(*target).recent({}, 1)).empty() ||
-                       !WEIR_TRY(access::Secrets(*target, context.settings).names()).empty();
+  const auto entries = WEIR_TRY(access::read_audit(*target, {.limit = 100}));
+  const bool is_used =
+      std::ranges::any_of(entries, [](const auto& entry) { return entry.category != "state"; }) ||
+      !WEIR_TRY(pipeline::RunStore(*target).recent({}, 1)).empty() ||
+      !WEIR_TRY(access::Secrets(*target, context.settings).names()).empty();
   if (is_used)
     return fail(ErrorKind::conflict,
                 "that database holds an install of Weir already, so nothing was copied",

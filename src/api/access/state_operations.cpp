@@ -1,7 +1,10 @@
 #include "access/key_rotation.h"
 #include "api/access/operations.h"
 #include "api/access/state_copies.h"
+#include "api/queue/upload_store.h"
 #include "base/json.h"
+#include "base/wording.h"
+#include "storage/location.h"
 
 namespace weir::api {
 namespace {
@@ -25,11 +28,22 @@ Result<Reply> restore_backup(const Call& call) {
       {{"rows", rows},
        {"warnings",
         fits ? Json::array()
-             : Json::array({"the backup's secrets need the master key that it was made with"})}});
+             : Json::array(
+                   {"the backup's secrets need the master key that it was made with. After a "
+                    "rotation, append master.key.previous to master.key, and rotate again."})}});
 }
 
 Result<Reply> copy_to_postgres(const Call& call) {
-  return Reply::of({{"rows", WEIR_TRY(copy_state(call.context, call.input["to"].text()))}});
+  Json body = {{"rows", WEIR_TRY(copy_state(call.context, call.input["to"].text()))},
+               {"warnings", Json::array()}};
+  const auto waiting = WEIR_TRY(UploadStore(call.context.database).count_waiting());
+  if (waiting > 0 && storage::local_path(call.context.settings.store)) {
+    body["warnings"].push_back(
+        fmt("the queue has {}, whose files are on this machine. Let a server here load "
+            "them before one starts elsewhere.",
+            count_of(waiting, "upload")));
+  }
+  return Reply::of(std::move(body));
 }
 
 Result<Reply> rotate_master(const Call& call) {
@@ -70,7 +84,7 @@ std::vector<Operation> state_operations() {
                   "WEIR_DATABASE_URL.",
        .parameters = {{"to", text, "--to URL", "postgresql://USER:PASSWORD@HOST/DATABASE", true}},
        .handler = copy_to_postgres,
-       .result = "{rows: integer}",
+       .result = "{rows: integer, warnings: string[]}",
        .audit = "state/copy"},
       {.command = "state rotate-key",
        .summary = "Encrypt the secrets with a new master key",

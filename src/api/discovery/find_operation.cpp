@@ -70,8 +70,12 @@ Operation find_data_operation() {
           "Examples:\n"
           "  weir find invoices\n"
           "  weir find \"which customers returned an order?\" --unity-catalog",
-      .parameters = {{"query", text, "QUERY",
-                      "A question, some words or a table's name; empty lists every pipeline", true},
+      .parameters = {{.name = "query",
+                      .spelling = "QUERY",
+                      .help =
+                          "A question, some words or a table's name; empty lists every pipeline",
+                      .required = true,
+                      .keeps_empty = true},
                      {"includeUnityCatalog", flag, "--unity-catalog",
                       "Also search the tables that Databricks secrets can see"},
                      {.name = "limit",

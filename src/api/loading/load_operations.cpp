@@ -42,6 +42,12 @@ Json reading_to_json(const pipeline::LoadReport& report) {
 
 }  // namespace
 
+void check_token_size(const JsonReader& in) {
+  constexpr size_t most_bytes = 1000;  // PostgreSQL cannot index much more.
+  if (in.text_or("").size() > most_bytes)
+    in.refuse(fmt("is longer than {} bytes", most_bytes), "Use a digest of it instead.");
+}
+
 Result<pipeline::LoadRequest> read_load_request(const JsonReader& in) {
   pipeline::LoadRequest request{.files = in["files"].texts(),
                                 .idempotency_key = in["idempotencyKey"].maybe_text()};
@@ -49,6 +55,7 @@ Result<pipeline::LoadRequest> read_load_request(const JsonReader& in) {
                          ? in["pipeline"].text()
                          : WEIR_TRY(pipeline::pipeline_name_for(request.files));
   if (request.idempotency_key == "") in["idempotencyKey"].refuse("cannot be empty");
+  check_token_size(in["idempotencyKey"]);
 
   pipeline::LoadOptions& options = request.options;
   options.mode = read_choice<pipeline::WriteMode>(in["mode"]);
@@ -121,8 +128,10 @@ Operation load_operation() {
       {"keys", texts, "--key COL", "A column that identifies a row, for merge; repeat for several"},
       {"partitionBy", texts, "--partition-by EXPR",
        "A column, or year, month, day or hour(COL), bucket(N, COL), truncate(N, COL)"},
-      {"idempotencyKey", text, "--idempotency-key KEY",
-       "Do nothing if a load with this key has already succeeded"},
+      {.name = "idempotencyKey",
+       .spelling = "--idempotency-key KEY",
+       .help = "Do nothing if a load with this key has already succeeded",
+       .keeps_empty = true},
       {"dryRun", flag, "--dry-run", "Check the files, and say what was guessed and would be done"},
       {"onBadRow", text, "--on-bad-row ACTION",
        "Fail the run, or send the row to a reject file and go on", false,

@@ -12,4 +12,7 @@ Result<pipeline::LoadRequest> read_load_request(const JsonReader& in);
 /// The reply of the `load` operation, whose shape is LoadResult.
 Reply run_load(const pipeline::Context& context, const pipeline::LoadRequest& request, bool dry);
 
+/// Refuses a caller's key or token that is too long to store.
+void check_token_size(const JsonReader& in);
+
 }  // namespace weir::api

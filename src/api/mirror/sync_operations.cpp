@@ -74,8 +74,10 @@ Result<Reply> sync_mirror(const Call& call) {
     }
   }
   const int64_t started_ms = steady_ms();
-  const mirror::SyncReport report = WEIR_TRY(mirror::sync(site_for(call), request));
-  return Reply::of(sync_report_json(request, report, steady_ms() - started_ms), report.failure);
+  const mirror::SyncReport report =
+      WEIR_TRY(mirror::sync(site_for(call), request).transform_error(as_upstream));
+  return Reply::of(sync_report_json(request, report, steady_ms() - started_ms),
+                   report.failure.transform(as_upstream));
 }
 
 Result<Reply> delete_mirror(const Call& call) {

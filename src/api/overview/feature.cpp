@@ -57,7 +57,8 @@ Feature overview_feature() {
                .handler = overview,
                .result = R"({pipelines: PipelineOverview{definition: Definition,
                    unityCatalog?: CatalogStatus, error?: string, lastRun?: RunSummary,
-                   lastLandedAt?: string, statuses?: string[]}[]})"}}};
+                   lastLandedAt?: string, statuses?: string[]}[]})",
+               .checks_scopes = true}}};
 }
 
 }  // namespace weir::api

@@ -1,3 +1,4 @@
+#include "api/pipelines/agent_arguments.h"
 #include "api/pipelines/operations.h"
 #include "api/pipelines/saving.h"
 #include "api/queue/sent_file.h"
@@ -10,67 +11,6 @@
 namespace weir::api {
 namespace {
 
-/// Copies the arguments that were given to the definition's fields of these names.
-Json fields_from(const Json& arguments,
-                 std::initializer_list<std::pair<const char*, const char*>> names, Json fields) {
-  for (const auto& [argument, field] : names) {
-    if (!arguments.value(argument, Json()).is_null()) fields[field] = arguments[argument];
-  }
-  return fields;
-}
-
-Json destination_from(const Json& arguments, const std::string& name) {
-  const std::string usual = arguments.contains("database") ? "databricks" : "objectstore";
-  if (equal_ignoring_case(arguments.value("destination", usual), "databricks")) {
-    return {{"database", fields_from(arguments,
-                                     {{"database", "dbName"},
-                                      {"schema", "schema"},
-                                      {"table", "table"},
-                                      {"warehouse", "warehouse"},
-                                      {"credentialsSecret", "credentialsSecret"},
-                                      {"keyFields", "keyFields"},
-                                      {"truncate", "truncateBeforeWrite"}},
-                                     {{"useDatabricks", true},
-                                      {"schema", "default"},
-                                      {"table", pipeline::catalog_safe_name(name)}})}};
-  }
-  Json usual_fields = {{"prefixKey", name}, {"fileFormat", "iceberg"}};
-  if (!arguments.value("keyFields", Json::array()).empty()) usual_fields["writeMode"] = "merge";
-  return {{"objectStore", fields_from(arguments,
-                                      {{"bucket", "destinationBucketOverride"},
-                                       {"prefix", "prefixKey"},
-                                       {"provider", "provider"},
-                                       {"endpoint", "endpoint"},
-                                       {"credentialsSecret", "credentialsSecret"},
-                                       {"fileFormat", "fileFormat"},
-                                       {"writeMode", "writeMode"},
-                                       {"keyFields", "keyFields"},
-                                       {"partitionBy", "partitionBy"},
-                                       {"deleteBeforeWrite", "deleteBeforeWrite"}},
-                                      usual_fields)}};
-}
-
-Json definition_from(const Json& arguments, const std::string& name) {
-  Json definition =
-      fields_from(arguments, {{"catalog", "catalog"}},
-                  {{"name", name}, {"destination", destination_from(arguments, name)}});
-  const Json csv =
-      fields_from(arguments, {{"delimiter", "delimiter"}, {"header", "header"}}, Json::object());
-  if (!csv.empty()) definition["source"]["fileAttributes"]["csvAttributes"] = csv;
-  Json block = fields_from(arguments,
-                           {{"unityCatalog", "enabled"},
-                            {"unityCatalogSecret", "credentialsSecret"},
-                            {"unityCatalogCatalog", "catalog"},
-                            {"unityCatalogSchema", "schema"},
-                            {"catalogMode", "catalogMode"}},
-                           Json::object());
-  if (!block.empty()) {
-    block.emplace("enabled", true);
-    definition["unityCatalog"] = block;
-  }
-  return definition;
-}
-
 Result<Reply> create_pipeline(const Call& call) {
   if (call.input["codegenRule"].present() || call.input["codegenTransform"].present()) {
     return fail(ErrorKind::unsupported, "Weir does not generate code from instructions",
@@ -82,7 +22,7 @@ Result<Reply> create_pipeline(const Call& call) {
       to_text(definition_from(arguments, call.input["pipeline"].text()))));
   const auto scratch = WEIR_TRY(Scratch::create(call.context.settings.temporary_folder));
   const auto sample = WEIR_TRY(sent_file(call.input, *scratch));
-  std::vector<std::string> warnings;
+  auto warnings = WEIR_TRY(misplaced_arguments(call.input, definition.databricks() != nullptr));
   if (sample) {
     const pipeline::Draft draft = WEIR_TRY(
         pipeline::draft_definition(call.context, {.files = {sample->path},
@@ -90,16 +30,11 @@ Result<Reply> create_pipeline(const Call& call) {
                                                   .options = {.reading = definition.source.reading},
                                                   .names = {sample->name}}));
     definition.source = draft.definition.source;
-    warnings = draft.warnings;
+    warnings.append_range(draft.warnings);
   }
   const auto before =
       WEIR_TRY(pipeline::DefinitionStore(call.context.database).find(definition.name));
-  if (before && to_json(*before)["destination"] != to_json(definition)["destination"]) {
-    warnings.push_back(
-        fmt("the pipeline already existed, and now writes elsewhere or in another mode. To undo "
-            "that, restore version {}.",
-            before->version));
-  }
+  if (before) warnings.append_range(losses(*before, definition));
   Json body = *WEIR_TRY(save_definition(call, "pipeline:create", definition, "")).body;
   for (const std::string& warning : warnings) body["warnings"].push_back(warning);
   return Reply::of(std::move(body));

@@ -33,7 +33,7 @@ class Collector final : public ResultSink {
     if (bytes_ > most_reply_bytes)
       return fail(ErrorKind::too_large, "the result is larger than 64 MiB",
                   "Ask for fewer rows or columns.");
-    rows_.push_back(WEIR_TRY(parse_json(text)));
+    rows_.push_back(WEIR_TRY(parse_json(with_long_numbers_quoted(text))));
     return {};
   }
 

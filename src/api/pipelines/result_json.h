@@ -17,4 +17,7 @@ constexpr std::array<std::string_view, 5> value_kind_names = {"text", "number", 
 /// readers round.
 std::string row_to_json(const std::vector<ResultColumn>& columns, const ResultRow& row);
 
+/// Makes a text of each number that a double cannot hold, such as a long decimal in a list.
+std::string with_long_numbers_quoted(std::string_view json);
+
 }  // namespace weir::api

@@ -90,7 +90,8 @@ std::vector<Operation> run_operations() {
                       .help = "The run's id, or its upload's token",
                       .required = true,
                       .aliases = {"pipelineToken"}};
-  const std::string group = "PublisherStatus{rollup: RunRollup, events: RunEvent[]}";
+  const std::string group =
+      "PublisherStatus{rollup: RunRollup, events: RunEvent[], truncated?: boolean}";
   return {{.command = "runs",
            .summary = "List recent runs, or show one with its events",
            .parameters = selection,

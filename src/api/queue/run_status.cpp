@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include <array>
 #include "api/loading/run_json.h"
 #include "api/queue/upload_runs.h"
 #include "base/json.h"
@@ -12,6 +13,26 @@
 
 namespace weir::api {
 namespace {
+
+/// The tokens of the uploads that say most about them all, in their order: those that wait, those
+/// that failed, and then the newest.
+std::vector<std::string> telling_tokens(const std::vector<Upload>& uploads) {
+  constexpr size_t most = 1000;
+  std::vector<std::pair<int, size_t>> ranked;
+  for (const Upload& upload : uploads) {
+    const Json result = parse_json(upload.result.value_or("{}")).value_or(Json::object());
+    const std::array<std::string_view, 3> rising = {"warning", "error", "processing"};
+    const auto* found = std::ranges::find(rising, result.value("status", "processing"));
+    ranked.emplace_back(found == rising.end() ? -1 : found - rising.begin(), ranked.size());
+  }
+  std::ranges::sort(ranked, std::greater());
+  ranked.resize(std::min(ranked.size(), most));
+  std::ranges::sort(ranked, {}, &std::pair<int, size_t>::second);
+  std::vector<std::string> tokens;
+  tokens.reserve(ranked.size());
+  for (const auto& [rank, index] : ranked) tokens.push_back(uploads[index].token);
+  return tokens;
+}
 
 /// The status of several jobs together: the first of these that any has.
 std::string rolled_up(const Json& jobs) {
@@ -50,9 +71,9 @@ Json job_details(const Job& job) {
 }
 
 Result<Json> publisher_status(const Call& call, const std::string& publisher) {
-  std::vector<std::string> ids;
-  for (const Upload& upload : WEIR_TRY(UploadStore(call.context.database).of_publisher(publisher)))
-    ids.push_back(upload.token);
+  const auto uploads = WEIR_TRY(UploadStore(call.context.database).of_publisher(publisher));
+  std::vector<std::string> ids = telling_tokens(uploads);
+  const bool is_cut = ids.size() < uploads.size();
   if (ids.empty()) ids.push_back(publisher);  // A tap's run is its own publisher.
   Json jobs = Json::array();
   Json events = Json::array();
@@ -67,8 +88,11 @@ Result<Json> publisher_status(const Call& call, const std::string& publisher) {
     for (const Json& event : details["events"]) events.push_back(event);
   }
   const std::string status = rolled_up(jobs);
-  return Json{{"rollup", {{"allDone", status != "processing"}, {"status", status}, {"jobs", jobs}}},
-              {"events", events}};
+  Json body = {
+      {"rollup", {{"allDone", status != "processing"}, {"status", status}, {"jobs", jobs}}},
+      {"events", events}};
+  if (is_cut) body["truncated"] = true;
+  return body;
 }
 
 Result<Json> recent_jobs(const Call& call) {

@@ -51,6 +51,8 @@ std::string load_options(const Call& call) {
 }
 
 Result<std::string> queue_files(const Call& call, const std::vector<GivenFile>& files) {
+  check_token_size(call.input["publisherToken"]);
+  WEIR_TRY(call.input.finish());
   const std::string options = load_options(call);
   const pipeline::LoadRequest request = WEIR_TRY(admit_upload(call, options));
   return enqueue_upload(call,

@@ -134,7 +134,11 @@ Result<std::optional<Upload>> UploadStore::find(const std::string& id) {
 }
 
 Result<std::vector<Upload>> UploadStore::of_publisher(const std::string& publisher) {
-  return select("WHERE publisher = $1 ORDER BY position LIMIT 1000", {publisher});
+  return select("WHERE publisher = $1 ORDER BY position", {publisher});
+}
+
+Result<bool> UploadStore::has_key(const std::string& key) {
+  return WEIR_TRY(first("WHERE idempotency_key = $1", {key})).has_value();
 }
 
 Result<std::optional<Upload>> UploadStore::latest_with_key(const std::string& pipeline,

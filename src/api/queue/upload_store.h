@@ -55,6 +55,7 @@ class UploadStore {
   /// By its token or its run's id, or by a start of the token that only one waiting upload has.
   Result<std::optional<Upload>> find(const std::string& id);
   Result<std::vector<Upload>> of_publisher(const std::string& publisher);
+  Result<bool> has_key(const std::string& key);
   Result<std::optional<Upload>> latest_with_key(const std::string& pipeline,
                                                 const std::string& key);
 

@@ -22,6 +22,7 @@ namespace {
 /// Past these, the upload itself is the likely cause, and would block its pipeline for ever.
 constexpr int64_t most_attempts = 8;
 constexpr int64_t most_attempts_of_unknown_outcome = 3;
+constexpr int64_t store_pause_ms = 2000;
 
 access::AuditEntry outcome_entry(const Upload& upload, const pipeline::Run& run) {
   using access::Outcome;
@@ -64,6 +65,11 @@ class UploadAttempt {
       --upload_.attempts;
       return postpone(*failure, 0);
     }
+    // The fault may be this server's alone, and is never the upload's.
+    if (store_failed_ && failure->kind != ErrorKind::cancelled) {
+      --upload_.attempts;
+      return postpone(*failure, store_pause_ms);
+    }
     if (failure &&
         (state::outages() != outages || is_worth_repeating(*failure, reply.has_value(), has_run)) &&
         upload_.attempts < most_attempts) {
@@ -103,6 +109,7 @@ class UploadAttempt {
            "up",
            "Look at the table, and send the file again only if its rows are missing."});
     }
+    store_failed_ = !files;
     if (!files) return fail(files.error());
     request.files = *files;
     for (const GivenFile& file : upload_.files) request.names.push_back(file.name);
@@ -161,6 +168,7 @@ class UploadAttempt {
   pipeline::Context context_;
   state::Lease& lease_;
   Upload upload_;
+  bool store_failed_ = false;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/cron/cron.h"
 #include "base/json.h"
+#include "taps/settling.h"
 #include "taps/tap_store.h"
 
 namespace weir::api {
@@ -11,8 +12,14 @@ Result<std::vector<Schedule>> tap_schedules(const pipeline::Context& context) {
   std::vector<Schedule> schedules;
   for (const taps::Tap& tap : WEIR_TRY(taps::TapStore(context.database).all())) {
     if (tap.cron.empty() || !tap.enabled) continue;
-    schedules.push_back(
-        {"tap " + tap.name, tap.cron, tap.time_zone, "tap run", {{"name", tap.name}}});
+    schedules.push_back({"tap " + tap.name,
+                         tap.cron,
+                         tap.time_zone,
+                         "tap run",
+                         {{"name", tap.name}},
+                         [name = tap.name](const pipeline::Context& own, int64_t due_ms) {
+                           return taps::landed_since(own, name, due_ms);
+                         }});
   }
   return schedules;
 }

@@ -22,12 +22,26 @@ std::string path_from(const std::string& folder, const std::string& path) {
   return absolute_path(std::filesystem::path(folder) / path);
 }
 
+/// The origin that is sent the tap's secret, if any is.
+std::string recipient_of(const Tap& tap) {
+  const auto endpoint = taps::Endpoint::parse(tap.endpoint_url);
+  return tap.kind == TapKind::http && !tap.secret.empty() && endpoint ? endpoint->address.origin()
+                                                                      : "";
+}
+
 Status require_tap_rights(const Call& call, std::string_view capability, const Tap& given,
                           const std::optional<Tap>& current) {
   WEIR_TRY(call.require(capability, subject_of(given)));
   if (current) WEIR_TRY(call.require(capability, subject_of(*current)));
   if (given.kind != TapKind::http) WEIR_TRY(call.require_scripts());
   if (!given.secret.empty()) WEIR_TRY(call.require_secret(given.secret));
+  // Reading a secret does not show its token, but an endpoint of one's own would.
+  if (const std::string recipient = recipient_of(given);
+      !recipient.empty() &&
+      (!current || current->secret != given.secret || recipient_of(*current) != recipient)) {
+    WEIR_TRY(within(fmt("endpointUrl would be sent the token of {}", given.secret),
+                    call.require("secret:write", {.secret = given.secret})));
+  }
   const std::string& target = given.target_pipeline;
   if (target.empty()) return {};
   WEIR_TRY(call.require_for_pipeline("document:upload", target));

@@ -18,16 +18,16 @@ std::string timing_of(const Schedule& schedule) {
   return fmt("{} {}", schedule.cron, schedule.time_zone);
 }
 
-bool is_due(const Schedule& schedule, int64_t done_ms) {
+int64_t due_after(const Schedule& schedule, int64_t done_ms) {
   const auto cron = Cron::parse(schedule.cron, schedule.time_zone);
-  return cron && cron->next_after(done_ms).value_or(INT64_MAX) <= now_ms();
+  return cron ? cron->next_after(done_ms).value_or(INT64_MAX) : INT64_MAX;
 }
 
-Status mark_done(state::Database& database, const Schedule& schedule) {
+Status mark_done(state::Database& database, const Schedule& schedule, int64_t done_ms) {
   WEIR_TRY(
       database.execute("INSERT INTO schedule_marks VALUES ($1, $2, $3) ON CONFLICT (name) DO "
                        "UPDATE SET timing = $2, done_at = $3",
-                       {schedule.name, timing_of(schedule), now_ms()}));
+                       {schedule.name, timing_of(schedule), done_ms}));
   return {};
 }
 
@@ -54,8 +54,8 @@ Result<std::vector<Schedule>> due_schedules(WorkList& work_list) {
     for (const Schedule& schedule : WEIR_TRY(feature.schedules(context))) {
       const auto mark = marks.extract(schedule.name);
       if (!mark || mark.mapped().text(1) != timing_of(schedule)) {
-        WEIR_TRY(mark_done(context.database, schedule));
-      } else if (is_due(schedule, mark.mapped().integer(2))) {
+        WEIR_TRY(mark_done(context.database, schedule, now_ms()));
+      } else if (due_after(schedule, mark.mapped().integer(2)) <= now_ms()) {
         due.push_back(schedule);
       }
     }
@@ -71,19 +71,28 @@ Status run_schedule(WorkList& work_list, const Schedule& schedule) {
   if (lease == nullptr) return {};
   const auto mark = WEIR_TRY(
       install.database().query_first(fmt("{} WHERE name = $1", select_marks), {schedule.name}));
-  if (!mark || !is_due(schedule, mark->integer(2))) return {};
+  const int64_t due_ms = mark ? due_after(schedule, mark->integer(2)) : INT64_MAX;
+  if (due_ms > now_ms()) return {};
   const Operation* operation = find_operation(schedule.operation);
   if (operation == nullptr)
     return fail(ErrorKind::internal, "there is no operation " + schedule.operation);
 
   Work work(work_list, {"system", "schedule"});
+  const auto mark_at = [&](int64_t done_ms) {
+    return lease->fenced([&] { return mark_done(install.database(), schedule, done_ms); });
+  };
+  if (schedule.done_since) {
+    const auto began_ms = schedule.done_since(work.context(), due_ms);
+    if (!began_ms && began_ms.error().kind == ErrorKind::busy) return {};
+    if (WEIR_TRY(began_ms)) return mark_at(**began_ms);
+  }
   const Caller caller{.grants = access::Grants::everything(), .server = &install.server()};
   const Reply reply = dispatch(*operation, work.context(), caller, schedule.input);
   Json fields = {{"schedule", schedule.name}};
   if (reply.failure) fields["error"] = reply.failure->describe();
   log_event("schedule ran", fields, reply.failure ? "warning" : "info");
   if (reply.failure && work.is_shutting_down()) return {};
-  return lease->fenced([&] { return mark_done(install.database(), schedule); });
+  return mark_at(now_ms());
 }
 
 }  // namespace weir::api

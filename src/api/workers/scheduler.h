@@ -13,8 +13,8 @@ state::Migrations schedule_migrations();
 Result<std::vector<Schedule>> due_schedules(WorkList& work_list);
 
 /// Calls the schedule's operation, unless another server is doing so or just has. It counts as done
-/// only once the call has ended, so a call that died with its server is made again, and the times
-/// that fell due meanwhile are skipped.
+/// only once the call has ended, so a call that died with its server is made again unless it had
+/// done its work, and the times that fell due meanwhile are skipped.
 Status run_schedule(WorkList& work_list, const Schedule& schedule);
 
 }  // namespace weir::api

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <array>
 #include "api/pipelines/result_json.h"
 #include "api/route.h"
 #include "base/clock.h"
@@ -56,6 +57,25 @@ Result<api::Reply> wait_for_run(const Client& client, const std::string& token) 
   }
 }
 
+/// Sends the files under a key, so that an upload whose answer was lost can be sent again.
+Result<api::Reply> upload_once(const Client& client, Json input,
+                               const std::vector<api::GivenFile>& files) {
+  if (!input.contains("idempotencyKey")) input["idempotencyKey"] = random_uuid();
+  Result<api::Reply> reply = persistently(client, [&] {
+    return client.call(*api::find_operation("POST /api/v1/pipeline/upload"), input, files);
+  });
+  if (reply && !reply->failure) return reply;
+  Error error = reply ? *reply->failure : reply.error();
+  using enum ErrorKind;
+  const std::array unanswered = {unavailable, outcome_unknown, timed_out, cancelled, busy,
+                                 io,          internal};
+  if (!std::ranges::contains(unanswered, error.kind)) return reply;
+  error.fix +=
+      fmt("{}The server may have taken the upload. To repeat it safely, pass --idempotency-key {}.",
+          error.fix.empty() ? "" : " ", shell_word(input["idempotencyKey"].get<std::string>()));
+  return fail(error);
+}
+
 Result<api::Reply> load_remotely(const Client& client, Json input, bool create) {
   const auto scratch = WEIR_TRY(Scratch::create(client_temporary_folder()));
   const std::vector<std::string> paths = input["files"];
@@ -67,11 +87,7 @@ Result<api::Reply> load_remotely(const Client& client, Json input, bool create) 
   if (is_dry)
     return client.call(*api::find_operation("POST /api/v1/pipeline/upload/check"), input, files);
 
-  // With a key, an upload whose answer was lost can be sent again.
-  if (!input.contains("idempotencyKey")) input["idempotencyKey"] = random_uuid();
-  api::Reply queued = WEIR_TRY(persistently(client, [&] {
-    return client.call(*api::find_operation("POST /api/v1/pipeline/upload"), input, files);
-  }));
+  api::Reply queued = WEIR_TRY(upload_once(client, std::move(input), files));
   if (queued.failure) return queued;
   const std::string token = *queued.body;
   Result<api::Reply> ended = wait_for_run(client, token);

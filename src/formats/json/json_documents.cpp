@@ -1,5 +1,6 @@
 #include "formats/json/json_documents.h"
 
+#include "base/json_reader.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "formats/text_file.h"
@@ -38,6 +39,7 @@ class Separator {
     const bool ends_line = c == '\n' || c == '\r';
     in_comment_ = !ends_line && (in_comment_ || (at_line_start_ && (c == '#' || c == '/')));
     at_line_start_ = !nesting_.in_string && (ends_line || (at_line_start_ && is_json_space(c)));
+    line_ += c == '\n' ? 1 : 0;
     if (in_comment_) return {};
     const bool is_plain = !nesting_.in_string;
     const int64_t depth = nesting_.depth;
@@ -47,6 +49,13 @@ class Separator {
     } else if (c == document_separator) {  // RFC 7464 starts each document with one.
       if (depth > 0) return fail(ErrorKind::bad_data, "the JSON holds a control character", fix);
     } else if (list_depth_ > 0) {
+      if (records_ && list_depth_ == 1 && depth == 2 && follows_key(c, is_plain) && c == '[') {
+        return fail(ErrorKind::bad_data,
+                    fmt("the lists under the key {} are inside the items of an array",
+                        in_quotes(*records_)),
+                    "To load their rows, unwrap the array, as with jq -c '.[]'. To load its items "
+                    "as rows, leave out --records.");
+      }
       return pass_in_list(c, is_plain && depth == list_depth_, out);
     } else if (depth == 0) {
       return pass_between_documents(c, out);
@@ -64,10 +73,14 @@ class Separator {
       return fail(ErrorKind::bad_data, fmt("{} ends before its JSON is closed", name),
                   "Check that the file is complete, and that no quote or bracket is left open.");
     }
-    if (!records_ || found_list_) return {};
-    return fail(ErrorKind::bad_data,
-                fmt("{} has no list under the key {}", name, in_quotes(*records_)),
-                "Name a key of its outermost object with --records, or leave that out.");
+    if (!records_ || (found_list_ && !line_without_list_)) return {};
+    const std::string lacks = fmt("{} has no list under the key {}", name, in_quotes(*records_));
+    if (!found_list_) {
+      return fail(ErrorKind::bad_data, lacks,
+                  "Name a key of its outermost object with --records, or leave that out.");
+    }
+    return fail(ErrorKind::bad_data, fmt("{} in the object on line {}", lacks, *line_without_list_),
+                "Rows may be missing there. Fetch that part again, or remove it.");
   }
 
  private:
@@ -92,6 +105,8 @@ class Separator {
       found_list_ = true;
     } else if (c == '{') {
       if (!records_) out += c;
+      object_line_ = line_;
+      has_list_ = false;
     } else if (c != ',' && c != '\x1A') {  // Old DOS's end mark.
       return fail(ErrorKind::bad_data,
                   fmt("the JSON has {} outside any object", in_quotes({&c, 1})), fix);
@@ -101,14 +116,28 @@ class Separator {
 
   void look_for_records(char c, bool is_plain, int64_t depth) {
     if (depth != 1) return;
+    if (follows_key(c, is_plain)) {
+      has_list_ = true;
+      found_list_ = found_list_ || c == '[';
+      if (c == '[') list_depth_ = 2;
+    } else if (nesting_.depth == 0 && !has_list_ && !line_without_list_) {
+      line_without_list_ = object_line_;
+    }
+  }
+
+  /// Given each character of an object's own level: whether it starts a list, or a null, under the
+  /// key of the records.
+  bool follows_key(char c, bool is_plain) {
+    constexpr size_t longest_escape = 6;
     if (is_plain && c == '"') {
       last_string_.clear();
-    } else if (nesting_.in_string && last_string_.size() <= records_->size()) {
+    } else if (nesting_.in_string && last_string_.size() <= longest_escape * records_->size()) {
       last_string_ += c;
-    } else if (is_plain && c == '[' && last_string_ == *records_) {
-      list_depth_ = 2;
-      found_list_ = true;
     }
+    if (!is_plain || (c != '[' && c != 'n')) return false;
+    if (!last_string_.contains('\\')) return last_string_ == *records_;
+    const auto key = JsonReader::parse(fmt("\"{}\"", last_string_));
+    return key && key->text() == *records_;
   }
 
   std::optional<std::string> records_;
@@ -118,6 +147,10 @@ class Separator {
   bool in_comment_ = false;
   bool has_item_ = false;
   bool found_list_ = false;
+  bool has_list_ = false;  // Of the object that began on `object_line_`.
+  int64_t line_ = 1;
+  int64_t object_line_ = 1;
+  std::optional<int64_t> line_without_list_;
   std::string last_string_;
 };
 

@@ -36,7 +36,7 @@ Result<int64_t> position_of(const std::string& cursor, const FeedEnds& ends) {
   if (position && *position <= ends.last && cursor == ends.cursor(*position)) return *position;
   return fail(ErrorKind::invalid, fmt("{} is not a cursor of this mirror", in_quotes(cursor)),
               "Use a cursor from an earlier reply, or none to read from the start. A mirror that "
-              "was deleted and made again has new cursors.");
+              "was made again, or restored from a backup, has new cursors.");
 }
 
 Result<Change> to_change(const state::Row& row, const FeedEnds& ends) {

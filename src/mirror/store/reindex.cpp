@@ -1,5 +1,7 @@
 #include "mirror/store/reindex.h"
 
+#include "base/digest.h"
+#include "base/ids.h"
 #include "mirror/store/mirror.h"
 #include "mirror/store/search_document.h"
 #include "search/index.h"
@@ -23,6 +25,14 @@ Status reindex(state::Database& database) {
                                                  : index.put(std::exchange(documents, {}));
     }));
     WEIR_TRY(index.put(documents));
+  }
+  return {};
+}
+
+Status revoke_cursors(state::Database& database) {
+  for (const MirrorStatus& status : WEIR_TRY(list_mirrors(database))) {
+    WEIR_TRY(database.execute("UPDATE mirrors SET incarnation = $2 WHERE mirror = $1",
+                              {status.secret, to_hex(random_bytes(4))}));
   }
   return {};
 }

@@ -103,7 +103,8 @@ class Planner {
           {field.name, found == found_.end() ? ColumnType{} : found->column.type, field.comment});
       field.type = request.column.type;
     } else if (!given_.contains(field.name) && found != found_.end() && field.type.is_nested() &&
-               request.origin == Origin::inferred && field.type != found->column.type &&
+               request.origin == Origin::inferred &&
+               !holds_all_of(field.type, found->column.type) &&
                source.on_new_column == OnNewColumn::add && widens(field.type, found->column.type)) {
       request.column.type = field.type = found->column.type;
       plan_.warnings.push_back(fmt("column {} grew to {}", field.name, to_string(field.type)));

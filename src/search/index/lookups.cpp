@@ -21,7 +21,9 @@ std::vector<Lookup> plan_lookups(const Matcher& matcher, const Lexicon& lexicon,
         lookup.gain = std::max(lookup.gain, matcher.share(term) * reading.quality);
         lookup.documents += reading.documents;
         for (const auto& [word, known] : lexicon.words) {
-          if (known.stem == reading.stem) lookup.whole_name.push_back(tokens.called(word));
+          if (known.stem != reading.stem) continue;
+          lookup.whole_name.push_back(tokens.called(word));
+          lookup.documents_at_least = std::max(lookup.documents_at_least, known.documents);
         }
         lookup.in_name.push_back(tokens.stem(Zone::name, reading.stem));
         lookup.elsewhere.push_back(tokens.stem(Zone::place, reading.stem));
@@ -36,7 +38,7 @@ std::vector<Lookup> plan_lookups(const Matcher& matcher, const Lexicon& lexicon,
     planned += lookup.documents;
     lookup.is_common = planned > postings_budget;
   }
-  std::ranges::stable_sort(lookups, {}, &Lookup::term);
+  std::ranges::sort(lookups, {}, [](const Lookup& one) { return std::pair(one.term, -one.gain); });
   return lookups;
 }
 

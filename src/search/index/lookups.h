@@ -17,7 +17,8 @@ constexpr int64_t postings_budget = 6'000;
 struct Lookup {
   size_t term = 0;
   double gain = 0;
-  int64_t documents = 0;
+  int64_t documents = 0;  // At most: one can have several of the words.
+  int64_t documents_at_least = 0;
   TokenList whole_name;
   TokenList in_name;
   TokenList elsewhere;
@@ -26,7 +27,7 @@ struct Lookup {
   TokenList anywhere() const;
 };
 
-/// In the order of the query's terms.
+/// In the order of the query's terms, and for each the greater gain first.
 std::vector<Lookup> plan_lookups(const Matcher& matcher, const Lexicon& lexicon,
                                  const Tokens& tokens);
 

@@ -21,7 +21,7 @@ struct Probe {
 };
 
 /// The inverted index: which entries have which tokens. It neither splits text nor ranks, so
-/// both databases give the same hits.
+/// both databases give the same hits, as long as no limit is reached.
 class Postings {
  public:
   struct Entry {

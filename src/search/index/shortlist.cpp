@@ -1,11 +1,10 @@
 #include "search/index/shortlist.h"
 
 #include <algorithm>
-#include <functional>
-#include <memory_resource>
-#include <ranges>
-#include <unordered_map>
+#include <map>
+#include <utility>
 #include "search/index/lookups.h"
+#include "search/index/tally.h"
 #include "search/ranking/ranker.h"
 
 namespace weir::search {
@@ -14,51 +13,6 @@ namespace {
 constexpr size_t most_candidates = 200;
 constexpr size_t longest_cut_list = 4000;
 constexpr double names_budget = 12'000;  // Common terms share it by their weight.
-
-/// Adds up each entry's best gain from each term. Requires the gains of a term to come together.
-class Tally {
- public:
-  void add(const std::vector<EntryId>& ids, size_t term, double gain) {
-    for (const EntryId id : ids) {
-      Score& score = scores_[id];
-      if (std::exchange(score.term, term) != term) score.of_term = 0;
-      score.sum += std::max(0.0, gain - score.of_term);
-      score.of_term = std::max(score.of_term, gain);
-    }
-  }
-
-  size_t size() const { return scores_.size(); }
-
-  std::vector<EntryId> all() const {
-    std::vector<EntryId> ids;
-    ids.reserve(scores_.size());
-    for (const auto& [id, score] : scores_) ids.push_back(id);
-    return ids;
-  }
-
-  std::vector<EntryId> best_of(const std::vector<EntryId>& ids) const {
-    std::vector<std::pair<double, EntryId>> order;
-    order.reserve(ids.size());
-    for (const EntryId id : ids) {
-      const auto found = scores_.find(id);
-      order.emplace_back(found == scores_.end() ? 0 : -found->second.sum, id);
-    }
-    std::vector<EntryId> best(std::min(order.size(), most_candidates));
-    std::ranges::nth_element(order, order.begin() + std::ssize(best));
-    for (size_t i = 0; i < best.size(); ++i) best[i] = order[i].second;
-    return best;
-  }
-
- private:
-  struct Score {
-    double sum = 0;
-    double of_term = 0;
-    size_t term = SIZE_MAX;
-  };
-
-  std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<EntryId, Score> scores_{4 * postings_budget, &memory_};
-};
 
 /// Probes, each with what an entry gains by answering it.
 class Round {
@@ -80,11 +34,10 @@ class Round {
   std::vector<std::pair<size_t, double>> gains_;
 };
 
-/// Holds for an entry that has one of `tokens_of` each term.
-Condition every_term(const std::vector<Lookup>& lookups,
-                     const std::function<TokenList(const Lookup&)>& tokens_of) {
+/// Holds for an entry that has every term in its name.
+Condition all_in_name(const std::vector<Lookup>& lookups) {
   Condition condition(lookups.back().term + 1);
-  for (const Lookup& lookup : lookups) condition[lookup.term].append_range(tokens_of(lookup));
+  for (const Lookup& lookup : lookups) condition[lookup.term].append_range(lookup.in_name);
   std::erase(condition, TokenList());
   return condition;
 }
@@ -111,31 +64,44 @@ Round likely_winners(const std::vector<Lookup>& lookups, int64_t entries) {
     if (!lookup.is_common) {
       ask({lookup.elsewhere}, postings_budget, 1);
     } else if (!rare.empty()) {
-      ask({lookup.in_name, rare}, longest_cut_list, name_weight);
-      // What most entries have does little to tell them apart.
-      if (lookup.documents <= entries / 2) ask({lookup.elsewhere, rare}, longest_cut_list, 1);
+      ask({lookup.in_name, rare}, postings_budget, name_weight);
+      // What all but a few entries have, most of any shortlist has too.
+      if (std::cmp_greater(entries - lookup.documents_at_least, most_candidates / 2))
+        ask({lookup.elsewhere, rare}, postings_budget, 1);
     }
   }
   // Lists that were cut may have lost the names that have every term.
-  Condition in_name = every_term(lookups, &Lookup::in_name);
+  Condition in_name = all_in_name(lookups);
   if (in_name.size() > 1 && std::ranges::any_of(lookups, &Lookup::is_common))
     round.ask(std::move(in_name), most_candidates / 2, lookups.back().term + 1, name_weight);
   return round;
 }
 
-bool has_rare_term(const std::vector<Lookup>& lookups) {
-  const auto same_term = [](const Lookup& a, const Lookup& b) { return a.term == b.term; };
-  return std::ranges::any_of(lookups | std::views::chunk_by(same_term), [](const auto& of_term) {
-    return std::ranges::none_of(of_term, &Lookup::is_common);
-  });
-}
-
-Round any_common(const std::vector<Lookup>& lookups) {
+/// Some entries for each common term that would pass `bar` by itself.
+Round strong_alone(const std::vector<Lookup>& lookups, double bar) {
   Round round;
   for (const Lookup& lookup : lookups) {
-    if (lookup.is_common) round.ask({lookup.elsewhere}, most_candidates, lookup.term, lookup.gain);
+    if (lookup.is_common && lookup.gain > bar)
+      round.ask({lookup.elsewhere}, most_candidates, lookup.term, lookup.gain);
   }
   return round;
+}
+
+/// The common terms, if there are several and they would pass `bar` together.
+std::optional<Conjunction> strong_together(const std::vector<Lookup>& lookups, double bar) {
+  std::map<size_t, const Lookup*> best;
+  for (const Lookup& lookup : lookups) {
+    if (lookup.is_common) best.try_emplace(lookup.term, &lookup);
+  }
+  Conjunction all;
+  double gain = 0;
+  for (const auto& [term, lookup] : best) {
+    all.terms.push_back(term);
+    all.condition.push_back(lookup->anywhere());
+    gain += lookup->gain;
+  }
+  if (best.size() < 2 || gain <= bar) return std::nullopt;
+  return all;
 }
 
 Result<std::vector<EntryId>> notable_entries(IndexReader& index, const std::vector<Lookup>& lookups,
@@ -159,12 +125,14 @@ Result<Shortlist> make_shortlist(IndexReader& index, const Matcher& matcher, con
   const std::vector<Lookup> lookups = plan_lookups(matcher, lexicon, index.tokens());
   if (lookups.empty()) return shortlist;
 
-  Tally tally;
+  Tally tally(4 * postings_budget);
   WEIR_TRY(likely_winners(lookups, lexicon.documents).add_to(tally, index));
-  if (tally.size() < most_candidates) WEIR_TRY(any_common(lookups).add_to(tally, index));
+  const double bar = tally.bar(most_candidates);
+  WEIR_TRY(strong_alone(lookups, bar).add_to(tally, index));
   shortlist.others = tally.all();
-  shortlist.ids.append_range(tally.best_of(shortlist.others));
-  shortlist.ids.append_range(tally.best_of(WEIR_TRY(notable_entries(index, lookups, request))));
+  shortlist.ids.append_range(tally.best_of(shortlist.others, most_candidates));
+  shortlist.ids.append_range(
+      tally.best_of(WEIR_TRY(notable_entries(index, lookups, request)), most_candidates));
   if (std::ranges::none_of(lookups, &Lookup::is_common)) return shortlist;
 
   int64_t commonest = 0;
@@ -172,7 +140,7 @@ Result<Shortlist> make_shortlist(IndexReader& index, const Matcher& matcher, con
     if (!matcher.read(word).empty()) commonest = std::max(commonest, known.documents);
   }
   shortlist.at_least = commonest;
-  if (!has_rare_term(lookups)) shortlist.complete = every_term(lookups, &Lookup::anywhere);
+  shortlist.unasked = strong_together(lookups, bar);
   return shortlist;
 }
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <numeric>
 
-#include <utility>
 #include "base/text.h"
 #include "base/unicode.h"
 #include "search/ranking/matches.h"
@@ -93,11 +92,8 @@ const Ranker::Candidate* Ranker::find(const TableName& name) const {
   return found == by_name_.end() ? nullptr : found->second;
 }
 
-size_t Ranker::count_having(size_t terms) const {
-  return static_cast<size_t>(std::ranges::count_if(candidates_, [&](const Candidate& candidate) {
-    const auto had = std::ranges::count_if(candidate.terms, [](double score) { return score > 0; });
-    return candidate.standing != Standing::excluded && std::cmp_greater_equal(had, terms);
-  }));
+size_t Ranker::count(const std::function<bool(const Candidate&)>& holds) const {
+  return static_cast<size_t>(std::ranges::count_if(candidates_, holds));
 }
 
 std::vector<const Ranker::Candidate*> Ranker::strongest() const {

@@ -40,8 +40,7 @@ class Ranker {
   /// Ignores a document whose name it has.
   void add(Document document);
   const Candidate* find(const TableName& name) const;
-  /// How many candidates match that many of the query's terms, or more.
-  size_t count_having(size_t terms) const;
+  size_t count(const std::function<bool(const Candidate&)>& holds) const;
 
   /// The matches whose joined tables are hits too.
   std::vector<const Candidate*> strongest() const;

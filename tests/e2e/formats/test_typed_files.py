@@ -90,3 +90,24 @@ def test_a_file_that_is_cut_short_is_refused(weir):
     stream = arrow_of(NESTED, pa.ipc.new_stream)
     for content in (parquet_of(NESTED)[:-20], arrow_of(NESTED)[:-20], stream[:-8]):
         assert "damaged or cut short" in refusal(weir, content)
+
+
+def test_struct_fields_that_differ_only_in_case_are_told_apart(weir):
+    load(weir, parquet_of(pa.table({"id": [1], "s": [{"url": "a"}]})))
+    load(weir, parquet_of(pa.table({"id": [2], "s": [{"URL": "c", "url": "b"}]})))
+    load(weir, parquet_of(pa.table({"id": [3], "s": [{"URL": "d"}]})))
+    rows = select(weir, "select s.url, s.url_1 from t order by id")
+    assert rows == [("a", None), ("b", "c"), (None, "d")]
+
+
+def test_a_struct_with_its_fields_in_another_order_has_not_grown(weir):
+    def with_fields(*names):
+        fields = pa.struct([(name, pa.int64()) for name in names])
+        return parquet_of(pa.table({"s": pa.array([{"a": 1, "b": 2}], fields)}))
+
+    load(weir, with_fields("a", "b"))
+    assert load(weir, with_fields("b", "a"))["warnings"] == []
+
+
+def test_an_lz4_file_is_refused_by_name(weir):
+    assert "lz4" in refusal(weir, pa.compress(b"id\n1\n", "lz4", asbytes=True))

@@ -82,3 +82,8 @@ def test_a_web_page_cannot_drive_a_local_server(serve):
     ]
     for headers in allowed:
         assert server.ok("GET", "/pipelines", headers=headers) == []
+
+
+def test_one_capability_flag_takes_several_capabilities(weir):
+    weir.ok("key", "create", "reader", "--capability", "pipeline:read", "metadata:read")
+    assert "pipeline:read metadata:read" in weir.run("key", "list").stdout

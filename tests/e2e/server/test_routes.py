@@ -3,6 +3,7 @@
 import csv
 import io
 
+import pytest
 from openapi_spec_validator import validate
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -138,3 +139,15 @@ def test_probes_metrics_and_logs(server, orders):
     assert values["weir_uploads_waiting",] == 0
     assert server.logged("request")[0]["path"] == "/api/v1/pipeline/upload"
     assert all(line.startswith("{") for line in server.log().splitlines())
+
+
+@pytest.mark.parametrize(
+    ("route", "body"), [("/mirrors/dbx/sync", {}), ("/query/databricks", {"pipeline": "invoices"})]
+)
+def test_a_token_that_databricks_refuses_is_not_blamed_on_the_key(server, warehouse, route, body):
+    server.ok("PUT", "/secrets/dbx", json={"token": "expired"})
+    server.fails(502, "POST", route, json=body)
+
+
+def test_an_empty_search_lists_every_pipeline(server, orders):
+    assert [hit["name"] for hit in server.get("/catalog/find", query="")["results"]] == ["orders"]

@@ -52,3 +52,16 @@ def test_a_load_with_a_failed_uploads_key_does_not_take_its_token(weir, serve, o
     server.wait(server.upload("orders", "id\nx\n", idempotencyKey="monday"))
     weir.ok("load", weir.write("orders.csv", "id\n2\n"), "--idempotency-key", "monday")
     assert "pipelineToken" not in delivered(hook, 3)[2]["data"]
+
+
+def test_a_publisher_is_not_done_while_its_latest_upload_waits(serve, orders, sqlite):
+    server = serve(WEIR_LOAD_WORKERS=0)
+    server.ok("POST", "/job/kill", json={"runId": server.upload("orders", "id\n2\n")})
+    same = """pipeline, folded_pipeline, actor_type, actor_label, options, files, fingerprint,
+              may_create, received_at, due_at, run_id, attempts, result"""
+    sqlite(f"""WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
+               INSERT INTO uploads (token, publisher, {same})
+               SELECT 'earlier-' || i, 'nightly', {same} FROM uploads, n""")
+    server.upload("orders", "id\n3\n", publisherToken="nightly")
+    query = {"publishertoken": "nightly", "withrollup": "true"}
+    assert not server.http.get("/api/v1/pipeline/status", params=query).json()["rollup"]["allDone"]

@@ -1,3 +1,6 @@
+import base64
+import itertools
+
 import pytest
 
 from tests.workspace import Workspace
@@ -28,3 +31,17 @@ def load(weir):
         return weir.ok("load", weir.write("orders.csv", f"id\n{number}\n"), *flags)
 
     return run
+
+
+@pytest.fixture
+def machines(weir, serve, bucket):
+    """Gives a function that starts servers on a database."""
+    weir.env |= bucket.s3.env | {"WEIR_STORE": bucket.url, "WEIR_LEASE_SECONDS": "2"}
+    weir.env["WEIR_MASTER_KEY"] = base64.b64encode(b"k" * 32).decode()
+    homes = (weir.folder / f"machine-{number}" for number in itertools.count())
+
+    def start(url, count=1, **env):
+        weir.env["WEIR_DATABASE_URL"] = url
+        return [serve(WEIR_HOME=next(homes), **env) for _ in range(count)]
+
+    return start

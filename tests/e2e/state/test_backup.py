@@ -145,3 +145,24 @@ def test_a_restore_neither_loses_an_upload_nor_reopens_the_server(weir, serve, l
     weir.ok("runs", "cancel", token)
     restore(weir)
     idle.fails(401, "GET", "/pipelines", key="")
+
+
+def test_a_feed_cursor_from_after_the_backup_is_refused(weir, ws):
+    weir.ok("sync", "dbx")
+    weir.ok("state", "backup", "backup.db")
+    ws.add_tables([f"main.sales.t{n}" for n in range(4)], "id INT")
+    weir.ok("sync", "dbx")
+    cursor = weir.ok("changes", "dbx")["nextCursor"]
+
+    weir.ok("state", "restore", "backup.db", "--yes")
+    ws.add_tables([f"main.sales.u{n}" for n in range(4)], "id INT")
+    weir.ok("sync", "dbx")
+    assert "restored from a backup" in weir.fails("changes", "dbx", "--since", cursor)["fix"]
+
+
+def test_a_repeat_after_a_restore_leaves_a_pipeline_to_query(weir, load):
+    weir.ok("state", "backup", "backup.db")
+    load(1, "--idempotency-key", "monday")
+    weir.ok("state", "restore", "backup.db", "--yes")
+    load(1, "--idempotency-key", "monday")
+    assert weir.ids() == [1]

@@ -2,6 +2,8 @@
 
 import base64
 
+import pytest
+
 OLD, NEW = (base64.b64encode(letter * 32).decode() for letter in (b"o", b"n"))
 
 
@@ -43,3 +45,22 @@ def test_a_lost_key_is_replaced_once_the_secrets_are_deleted(weir, serve):
     weir.ok("state", "rotate-key")
     weir.ok("secret", "set", "a", "b=c")
     assert serve().get("/secrets") == ["a"]
+
+
+def test_a_restore_after_a_rotation_names_the_earlier_key(weir):
+    weir.ok("secret", "set", "feed", "token=hunter2")
+    weir.ok("state", "backup", "backup.db")
+    weir.ok("state", "rotate-key")
+    assert "master.key.previous" in weir.ok("state", "restore", "backup.db", "--yes")["warnings"][0]
+    assert "master.key.previous" in weir.fails("secret", "set", "feed", "user=me")["fix"]
+    with (weir.home / "master.key").open("a") as keys:
+        keys.write((weir.home / "master.key.previous").read_text())
+    assert weir.ok("state", "rotate-key")["secrets"] == 1
+
+
+def test_a_server_that_cannot_open_every_secret_refuses_to_start(weir, serve):
+    old, new = "A" * 43 + "=", "B" * 42 + "A="
+    weir.ok("secret", "set", "b", "token=1", env={"WEIR_MASTER_KEY": old})
+    weir.ok("secret", "set", "a", "token=2", env={"WEIR_MASTER_KEY": f"{new},{old}"})
+    with pytest.raises(AssertionError, match="master key"):  # `rotate-key` was left out.
+        serve(WEIR_MASTER_KEY=new)

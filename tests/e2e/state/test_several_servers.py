@@ -1,6 +1,5 @@
 """Servers with homes of their own, one PostgreSQL and one bucket act as one."""
 
-import base64
 import contextlib
 import itertools
 import json
@@ -9,25 +8,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
-import pytest
 
 from tests.e2e.gate import gated
 from tests.support.postgres import running_postgres
 from tests.support.server import eventually
-
-
-@pytest.fixture
-def machines(weir, serve, bucket):
-    """Gives a function that starts servers on a database."""
-    weir.env |= bucket.s3.env | {"WEIR_STORE": bucket.url, "WEIR_LEASE_SECONDS": "2"}
-    weir.env["WEIR_MASTER_KEY"] = base64.b64encode(b"k" * 32).decode()
-    homes = (weir.folder / f"machine-{number}" for number in itertools.count())
-
-    def start(url, count=1, **env):
-        weir.env["WEIR_DATABASE_URL"] = url
-        return [serve(WEIR_HOME=next(homes), **env) for _ in range(count)]
-
-    return start
 
 
 def test_300_uploads_land_once_through_a_kill_a_pause_and_a_database_restart(weir, machines):

@@ -44,6 +44,13 @@ def test_appending_what_an_overwrite_read_warns(zone):
     mentions(zone.pulls()["warnings"][0], "may now be there twice")
 
 
+def test_appending_a_folder_that_grew_since_an_overwrite_warns(zone):
+    zone.declare().put("a.csv", 1)
+    zone.pulls("--mode", "overwrite")
+    zone.put("b.csv", 2)
+    mentions(zone.pulls()["warnings"][0], "was an overwrite", "twice")
+
+
 def test_a_dry_run_checks_and_changes_nothing(zone, weir, ws):
     zone.declare(unityCatalog={"enabled": True}).put("a.csv", 1)
     run = zone.pulls("--dry-run")

@@ -11,6 +11,7 @@
 #include "pipeline/lineage/run_events.h"
 #include "pipeline/recording.h"
 #include "pipeline/recovery.h"
+#include "pipeline/run_store.h"
 #include "pipeline/validate.h"
 
 namespace weir::destinations {
@@ -145,10 +146,23 @@ class DirectRun final : public pipeline::Journal {
     if (skipped > 0 && appends())
       note(skipped_note(skipped, run_.counts.read, source_.files.names.size()));
     run_.counts.read = intent.rows;
-    // COPY INTO does not know what an overwrite has read.
-    if (const auto destination = context_.destination(definition_); destination && found_.table)
-      pipeline::warn_of_same_bytes(context_, run_, **destination);
+    if (found_.table && appends() && intent.rows > 0) warn_of_doubles();
     return {};
+  }
+
+  /// COPY INTO does not know what an overwrite has read.
+  void warn_of_doubles() {
+    const size_t events = run_.events.size();
+    if (const auto destination = context_.destination(definition_))
+      pipeline::warn_of_same_bytes(context_, run_, **destination);
+    const auto last = pipeline::RunStore(context_.database).last_landed(run_.pipeline);
+    if (run_.events.size() == events && last && *last &&
+        (*last)->mode == pipeline::spelling(pipeline::WriteMode::overwrite)) {
+      warn(
+          fmt("run {} was an overwrite, whose files COPY INTO does not skip. The rows of any that "
+              "were named again are now there twice.",
+              (*last)->id));
+    }
   }
 
   /// Records the landing, then annotates. False where it could not be recorded.
