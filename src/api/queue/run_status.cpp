@@ -112,13 +112,17 @@ Result<Json> recent_jobs(const Call& call) {
       if (call.allows("job:read", definition)) in_scope.insert(definition.name);
     }
   }
+  // In this order, so that an upload whose run begins meanwhile is seen as one or the other.
+  const std::vector<Upload> waiting = WEIR_TRY(UploadStore(database).waiting(name));
+  const std::vector<pipeline::Run> begun = WEIR_TRY(
+      pipeline::RunStore(database).recent(name, is_filtered ? 10 * most : skipped + limit));
   std::vector<pipeline::Run> runs;
-  for (const Upload& upload : WEIR_TRY(UploadStore(database).waiting(name))) {
-    if (upload.run_id.empty()) runs.push_back(WEIR_TRY(run_of(database, upload)));
+  for (const Upload& upload : waiting) {
+    pipeline::Run run = WEIR_TRY(run_of(database, upload));
+    if (!std::ranges::contains(begun, run.id, &pipeline::Run::id)) runs.push_back(std::move(run));
   }
   const auto queued = std::ssize(runs);
-  runs.append_range(WEIR_TRY(
-      pipeline::RunStore(database).recent(name, is_filtered ? 10 * most : skipped + limit)));
+  runs.append_range(begun);
   // A pipeline whose first load failed has runs, and no definition.
   if (name && runs.empty()) WEIR_TRY(pipeline::DefinitionStore(database).get(*name));
 

@@ -88,8 +88,9 @@ Result<bool> UploadStore::withdraw(const Upload& upload) {
 }
 
 Status UploadStore::postpone(const Upload& upload, int64_t delay_ms) {
-  WEIR_TRY(database_.execute("UPDATE uploads SET attempts = $2, due_at = $3 WHERE token = $1",
-                             {upload.token, upload.attempts, now_ms() + delay_ms}));
+  WEIR_TRY(database_.execute(
+      "UPDATE uploads SET attempts = $2, due_at = $3, run_id = $4 WHERE token = $1",
+      {upload.token, upload.attempts, now_ms() + delay_ms, upload.run_id}));
   return {};
 }
 

@@ -48,7 +48,8 @@ class UploadAttempt {
         upload_(std::move(upload)) {}
 
   Status run() {
-    upload_.run_id = upload_.run_id.empty() ? upload_.token : random_uuid();
+    const std::string earlier_run = upload_.run_id;
+    upload_.run_id = earlier_run.empty() ? upload_.token : random_uuid();
     ++upload_.attempts;
     bool started = false;
     WEIR_TRY(lease_.fenced([&]() -> Status {
@@ -68,6 +69,7 @@ class UploadAttempt {
     // The fault may be this server's alone, and is never the upload's.
     if (store_failed_ && failure->kind != ErrorKind::cancelled) {
       --upload_.attempts;
+      upload_.run_id = earlier_run;
       return postpone(*failure, store_pause_ms);
     }
     if (failure &&

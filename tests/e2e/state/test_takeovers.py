@@ -43,6 +43,7 @@ def test_a_server_that_cannot_reach_the_store_fails_no_upload(
     (mistaken,) = machines(database_url, **{mistake: weir.folder / "other"})
     eventually(lambda: mistaken.logged("upload requeued"))
     mistaken.stop()
+    assert [run.get("queued") for run in front.get("/runs")] == [True]
     machines(database_url)
     run = front.wait(token)
     assert run["status"] == "success", run["error"]
