@@ -1,30 +1,66 @@
 """A small install with something of each kind. Its store is a bucket, so it has no local paths."""
 
+import contextlib
 import json
+import time
+from datetime import UTC, datetime, timedelta
 
+from tests.compatibility.home_catalogs import fill_catalogs
+from tests.e2e.gate import gated
+from tests.e2e.server.receiver import receiving
+from tests.support.server import eventually
 from tests.workspace import Workspace
 
 BUCKET = "weir-compatibility"
+# None of these may depend on the date, or call a server other than the store.
 VIEWS = [
+    ("audit",),
     ("pipeline", "list"),
     ("pipeline", "versions", "orders"),
     ("runs", "--pipeline", "orders"),
+    ("runs", "--pipeline", "billing"),
     ("table", "snapshots", "orders"),
     ("query", "from orders order by id"),
+    ("pipeline", "unity-catalog", "billing"),
+    ("pipeline", "unity-catalog", "rest"),
+    ("pipeline", "unity-catalog", "managed"),
+    ("pipeline", "unity-catalog", "register"),
     ("tap", "list"),
+    ("tap", "versions", "counter"),
+    ("tap", "cursor", "counter"),
+    ("tap", "logs", "counter"),
     ("secret", "list"),
     ("key", "list"),
+    ("mirror", "show", "dbx"),
     ("changes", "dbx"),
-    ("audit",),
+    ("lineage", "billing", "--columns"),
+    ("lineage", "main.sales.invoices", "--columns"),
 ]
+COUNTER = """\
+import json, os
+
+def fetch():
+    global WEIR_STATE
+    last = json.loads(os.environ.get("WEIR_TAP_STATE", "{}")).get("last", 0)
+    yield {"id": last + 1}
+    WEIR_STATE = {"last": last + 1}
+"""
+STAGED = "def fetch():\n    yield {'id': 7}\n"
+
+
+@contextlib.contextmanager
+def receiver():
+    """Ends after a failure too, which would otherwise keep Python from exiting."""
+    with receiving() as hook, contextlib.ExitStack() as stack:
+        stack.callback(hook.shutdown)
+        yield hook
 
 
 def use_store(weir, bucket):
     weir.env |= bucket.s3.env | {"WEIR_STORE": bucket.url}
 
 
-def fill(weir, serve):
-    """Returns what cannot be read back: a key's value, and the token of a waiting upload."""
+def fill_tables(weir):
     weir.write("orders.csv", "id,city,day\n1,Köln,2026-01-01\n2,Graz,2026-01-02\n")
     weir.ok("load", "orders.csv", "--partition-by", "month(day)", "--idempotency-key", "first")
     rules = {"rules": [{"name": "positive", "check": "id > 0", "onFailure": "reject"}]}
@@ -32,18 +68,62 @@ def fill(weir, serve):
     weir.ok("pipeline", "apply", weir.write("orders.json", json.dumps(definition)))
     weir.write("changes.csv", "id,city,day\n2,Linz,2026-01-02\n-1,Bern,2026-01-03\n")
     weir.ok("load", "changes.csv", "--pipeline", "orders", "--mode", "merge", "--key", "id")
+    for name in ("events", "killed"):
+        weir.ok("load", weir.write(f"{name}.csv", "id\n1\n").name)
 
-    tap = {"name": "rates", "scriptKind": "http", "endpointUrl": "http://127.0.0.1:1/"}
-    weir.ok("tap", "apply", weir.write("tap.json", json.dumps(tap | {"targetPipeline": "orders"})))
-    with Workspace() as ws:
-        ws.add_table("main.sales.invoices", "id BIGINT, total DOUBLE", comment="What we billed")
-        fields = (f"host={ws.url}", f"token={ws.token}", f"warehouse={ws.warehouse.id}")
-        weir.ok("secret", "set", "dbx", *fields)
-        weir.ok("sync", "dbx")
 
+def fill_taps(server):
+    """Returns when the schedule is due. That comes once, so any later day owes it one run."""
+    http = {"name": "rates", "scriptKind": "http", "endpointUrl": "http://127.0.0.1:1/"}
+    server.ok("POST", "/tap", json=http | {"targetPipeline": "orders"})
+    staged = server.ok("POST", "/tap/script", json={"tapName": "staged", "script": STAGED})
+    counter = {"name": "counter", "targetPipeline": "counter", "script": COUNTER}
+    server.ok("POST", "/tap", json=counter)
+    server.ok("POST", "/tap/run", json={"name": "counter", "mode": "run"})
+    due = datetime.now(UTC) + timedelta(seconds=12)
+    server.ok("POST", "/tap", json=counter | {"cronExpression": f"{due:%S %M %H %d %m ? %Y}"})
+    time.sleep(4)  # For the scheduler to note it, which nothing shows.
+    return due, staged["scriptPath"]
+
+
+def fill_server(weir, serve):
     key = weir.ok("key", "create", "admin", "--capability", "*:*")["value"]
-    weir.ok("load", weir.write("events.csv", "id\n1\n").name)
-    idle = serve(key, WEIR_LOAD_WORKERS=0)
-    token = idle.upload("events", "id\n2\n")
-    idle.stop()
-    return {"key": key, "token": token}
+    scripts = {"WEIR_ALLOW_SCRIPTS": "true", "WEIR_TAP_ALLOWED_HOSTS": "127.0.0.1"}
+    with receiver() as hook:
+        hook.status = 503
+        idle = serve(key, WEIR_LOAD_WORKERS=0, **scripts, **hook.env)
+        token = idle.upload("events", "id\n2\n")
+        refused = json.loads(eventually(lambda: hook.received)[0][2])
+        due, script_path = fill_taps(idle)
+        idle.stop()
+    assert datetime.now(UTC) < due, "the schedule came due while the server ran; record again"
+    eventually(lambda: datetime.now(UTC) > due)
+    return {"key": key, "token": token, "webhook": refused, "scriptPath": script_path}
+
+
+def kill_after_commit(weir, bucket):
+    """Leaves a run open. Almost any later command would settle it."""
+    with gated(bucket.s3.endpoint, r"PUT \S+/version-hint") as gate:
+        load = weir.start("load", weir.write("killed.csv", "id\n2\n").name, env=gate.env)
+        gate.wait()
+        load.kill()
+        load.wait()
+
+
+def fill(weir, serve, bucket):
+    """Returns what the views show, and what cannot be read back, such as a key's value."""
+    fill_tables(weir)
+    with Workspace(external_access_enabled=True) as ws:
+        fill_catalogs(weir, ws, bucket)
+        facts = fill_server(weir, serve)
+        ws.clear_log()
+        facts["views"] = [[view, weir.ok(*view)] for view in VIEWS]
+        facts["export"] = exported(weir)
+        assert not ws.requests(), "a view called the workspace, which will be gone"
+    kill_after_commit(weir, bucket)
+    return facts
+
+
+def exported(weir):
+    lines = weir.run("export", "dbx", "--format", "jsonl").stdout.splitlines()
+    return [json.loads(line) for line in lines]

@@ -1,13 +1,31 @@
 """What each release stored opens whole, and work goes on from it."""
 
+import contextlib
+import hashlib
 import json
+import re
+import sqlite3
 import tarfile
+import time
 from pathlib import Path
 
 import pytest
 
-from tests.compatibility.home import BUCKET, use_store
+from tests.compatibility.home import BUCKET, STAGED, exported, receiver, use_store
+from tests.compatibility.home_catalogs import connect, load_row
+from tests.e2e.server.receiver import delivered
 from tests.support.minio import running_minio
+from tests.support.server import eventually
+from tests.workspace import Workspace
+
+HOMES = sorted(
+    Path(__file__).parent.glob("homes/*"),
+    key=lambda archive: [int(number) for number in re.findall(r"\d+", archive.name)],
+)
+MAY_BE_EMPTY = {
+    "browse_listings": "a cache",
+    "cancel_requests": "a signal to a process that is running",
+}
 
 
 def narrowed(now, then):
@@ -19,32 +37,84 @@ def narrowed(now, then):
     return now
 
 
-@pytest.mark.parametrize(
-    "archive", sorted(Path(__file__).parent.glob("homes/*")), ids=lambda a: a.name
-)
-def test_a_home_opens_whole(weir, serve, archive):
+def unpack(weir, archive):
     with tarfile.open(archive) as packed:
         packed.extractall(weir.folder, filter="data")
     (weir.folder / "home").rename(weir.home)
-    facts = json.loads((weir.folder / "facts.json").read_text())
-    with running_minio() as minio:
+    return json.loads((weir.folder / "facts.json").read_text())
+
+
+def state_sql(weir, statement, *values):
+    with contextlib.closing(sqlite3.connect(weir.home / "state.db")) as state, state:
+        return state.execute(statement, values).fetchall()
+
+
+def renew_webhooks(weir, hook):
+    """They wait for three days and for one address, so they are given today's of both."""
+    target = hashlib.sha256(hook.env["WEIR_WEBHOOK_URLS"].encode()).hexdigest()
+    now = int(time.time() * 1000)
+    state_sql(weir, "UPDATE notifications SET target = ?, created_at = ?, due_at = 0", target, now)
+
+
+def check_views(weir, facts):
+    for view, then in facts["views"]:
+        now = weir.ok(*view)
+        if view == ["audit"]:  # Settling the open run has added to it.
+            now["entries"] = now["entries"][-len(then["entries"]) :]
+        assert narrowed(now, then) == then, view
+    assert narrowed(exported(weir), facts["export"]) == facts["export"]
+    lasting = {"WEIR_MIRROR_MAX_AGE_SECONDS": "1000000000"}
+    found = weir.ok("find", "billed", "--unity-catalog", env=lasting)["results"]
+    assert "main.sales.invoices" in [hit["name"] for hit in found]
+
+
+def check_loads_go_on(weir, ws, catalog):
+    assert load_row(weir, "killed", 3)["status"] == "success"
+    runs = weir.ok("runs", "--pipeline", "killed")
+    assert [run["status"] for run in runs] == ["success", "warning", "success"]
+    assert weir.ids("killed") == [1, 2, 3]
+    load_row(weir, "billing", 2)
+    assert ws.rows("main.sales.billing") == [{"id": 2}]
+    # This catalog is new, so only Weir's record of its last commit leads to the first row.
+    load_row(weir, "rest", 2)
+    assert sorted(row["id"] for row in catalog.rows("default.rest")) == [1, 2]
+
+
+def check_server_goes_on(weir, server, hook, facts):
+    assert server.get("/secrets/om")["fields"]["host"].startswith("http://127.0.0.1")
+    assert server.wait(facts["token"])["status"] == "success"
+    server.wait(server.upload("orders", "id,city,day\n3,Bonn,2026-02-01\n"))
+    assert (weir.ids("events"), weir.ids("orders")) == ([1, 2], [1, 2, 3])
+    eventually(lambda: facts["webhook"] in delivered(hook, 1), "the waiting webhook")
+    eventually(lambda: server.logged("schedule ran"), "the run that the schedule owes")
+    assert weir.ids("counter") == [1, 2]
+    server.ok("POST", "/tap", json={"name": "staged", "scriptPath": facts["scriptPath"]})
+    assert weir.ok("tap", "show", "staged")["script"] == STAGED
+
+
+@pytest.mark.parametrize("archive", HOMES, ids=lambda archive: archive.name)
+def test_a_home_opens_whole(weir, serve, archive):
+    facts = unpack(weir, archive)
+    with running_minio() as minio, receiver() as hook, Workspace() as ws:
         bucket = minio.create_bucket(BUCKET)
         for file in filter(Path.is_file, (weir.folder / "store").rglob("*")):
             bucket.put(str(file.relative_to(weir.folder / "store")), file.read_bytes())
         use_store(weir, bucket)
+        renew_webhooks(weir, hook)
+        # Only the OpenMetadata server that was pushed to could show these.
+        pushed = "SELECT name, version, sent FROM mirror_pushed ORDER BY name"
+        before = state_sql(weir, pushed)
+        check_views(weir, facts)
+        assert state_sql(weir, pushed) == before
 
-        for view, then in facts["views"]:
-            assert narrowed(weir.ok(*view), then) == then, view
-        exported = json.loads(weir.run("export", "dbx", "--format", "jsonl").stdout)
-        assert exported["comment"] == "What we billed"
-        lasting = {"WEIR_MIRROR_MAX_AGE_SECONDS": "1000000000"}
-        assert (
-            weir.ok("find", "billed", "--unity-catalog", env=lasting)["results"][0]["name"]
-            == exported["fullName"]
-        )
+        check_loads_go_on(weir, ws, connect(weir, ws, bucket))
+        env = hook.env | {"WEIR_AUDIT_RETENTION_DAYS": 0, "WEIR_ALLOW_SCRIPTS": "true"}
+        check_server_goes_on(weir, serve(facts["key"], **env), hook, facts)
 
-        server = serve(facts["key"], WEIR_AUDIT_RETENTION_DAYS=0)
-        assert server.get("/secrets/dbx")["fields"]["host"].startswith("http://127.0.0.1")
-        assert server.wait(facts["token"])["status"] == "success"
-        server.wait(server.upload("orders", "id,city,day\n3,Bonn,2026-02-01\n"))
-        assert (weir.ids("events"), weir.ids("orders")) == ([1, 2], [1, 2, 3])
+
+def test_the_newest_home_has_a_row_in_every_table(weir):
+    unpack(weir, HOMES[-1])
+    listing = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table'"
+    tables = [name for (name,) in state_sql(weir, listing)]
+    empty = {table for table in tables if not state_sql(weir, f"SELECT 1 FROM {table} LIMIT 1")}
+    assert empty == set(MAY_BE_EMPTY), "have `fill` store something there, or give the reason"
