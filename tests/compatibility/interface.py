@@ -1,32 +1,54 @@
-"""Weir's routes, tools and flags as sorted lines, each a fact that a program can rely on."""
+"""What Weir offers as sorted lines, each a fact that a program can rely on."""
 
-import re
+from tests.compatibility.commands import command_facts
+from tests.compatibility.fields import definition_facts
+from tests.compatibility.settings import setting_facts
+
+
+def kinds(schema):
+    if "anyOf" in schema:
+        return {kind for option in schema["anyOf"] for kind in kinds(option)}
+    kind = schema.get("$ref", "").rpartition("/")[2] or schema.get("type", "anything")
+    return set(kind) if isinstance(kind, list) else {kind}
 
 
 def shape_facts(place, schema, is_input):
+    """An input may come to take more kinds of value, and an output to give fewer."""
+    if is_input:
+        yield from (f"{place}: {kind}" for kind in kinds(schema))
+    else:
+        yield f"{place} is only: {' '.join(sorted(kinds(schema)))}"
+    yield from content_facts(place, schema, is_input)
+
+
+def content_facts(place, schema, is_input):
     """A named shape is described once, under its own name."""
-    if "$ref" in schema:
-        yield f"{place}: {schema['$ref'].rpartition('/')[2]}"
-        return
     for option in schema.get("anyOf", []):
-        yield from shape_facts(place, option, is_input)
-    if "type" in schema:
-        yield f"{place}: {schema['type']}"
+        yield from content_facts(place, option, is_input)
     for value in schema.get("enum", []):
         yield f"{place} may be {value}"
+    if is_input:
+        yield from demand_facts(place, schema)
     for name, member in schema.get("properties", {}).items():
         yield from shape_facts(f"{place}.{name}", member, is_input)
-        # An input that was optional must stay so, and so must an output that was always there.
-        if (name in schema.get("required", [])) != is_input:
-            yield f"{place}.{name} is {'optional' if is_input else 'always there'}"
+        if not is_input and name in schema.get("required", []):
+            yield f"{place}.{name} is always there"
     for key in ("items", "additionalProperties"):
         if isinstance(schema.get(key), dict):
             yield from shape_facts(f"{place}[]", schema[key], is_input)
 
 
+def demand_facts(place, schema):
+    if schema.get("type") == "object":
+        yield f"{place} needs only: {' '.join(sorted(schema.get('required', [])))}".strip()
+    if schema.get("type") == "string" and "enum" not in schema:
+        yield f"{place} may be any text"
+    if schema.get("type") == "integer":
+        yield from (f"{place} may be {n}" for n in (0, 1) if n >= schema.get("minimum", 0))
+
+
 def input_facts(place, schema):
-    yield from shape_facts(place, schema, True)
-    yield f"{place} needs only: {' '.join(sorted(schema.get('required', [])))}".strip()
+    return shape_facts(place, {"type": "object"} | schema, True)
 
 
 def route_facts(openapi):
@@ -51,21 +73,8 @@ def tool_facts(tools):
     for tool in tools:
         yield from input_facts(f"{tool['name']} input", tool["inputSchema"])
         yield from shape_facts(f"{tool['name']} output", tool["outputSchema"], False)
-
-
-def command_facts(weir, words=()):
-    command = " ".join(("weir", *words))
-    yield command
-    page = weir.run(*words, "--help").stdout
-    positionals = page.partition("POSITIONALS:\n")[2].partition("\n\n")[0]
-    for number, line in enumerate(re.findall(r"^  (\S.*?)(?:  |$)", positionals, re.MULTILINE), 1):
-        yield f"{command} has argument {number}" + ("" if "REQUIRED" in line else ", optional")
-    for word in weir.run("--complete", *words).stdout.split():
-        if not word.startswith("-"):
-            yield from command_facts(weir, (*words, word))
-        elif word not in ("--help", "--home", "--json"):
-            takes_value = re.search(rf"^ +(-\w, +)?{word} [A-Z]", page, re.MULTILINE)
-            yield f"{command} {word}" + (" VALUE" if takes_value else "")
+        for name, schema in tool["outputSchema"].get("$defs", {}).items():
+            yield from shape_facts(name, schema, False)
 
 
 def interface(weir, server):
@@ -76,5 +85,22 @@ def interface(weir, server):
         "routes.txt": route_facts(server.openapi),
         "tools.txt": tool_facts(tools),
         "commands.txt": command_facts(weir),
+        "definitions.txt": definition_facts(weir),
+        "settings.txt": setting_facts(weir, server),
     }
     return {name: sorted(set(lines)) for name, lines in facts.items()}
+
+
+def broken(recorded, facts):
+    """The recorded facts that no longer hold. One with `only:` also holds if its list shrinks."""
+    facts = set(facts)
+    lists = {}
+    for subject, found, words in (fact.partition(" only:") for fact in facts):
+        if found:
+            lists.setdefault(subject, set()).update(words.split())
+
+    def holds(fact):
+        subject, found, words = fact.partition(" only:")
+        return found and subject in lists and lists[subject] <= set(words.split())
+
+    return sorted(fact for fact in set(recorded) - facts if not holds(fact))
