@@ -52,7 +52,8 @@ void add_parameter(CLI::App& app, const api::Parameter& parameter, Invocation& i
   };
   CLI::Option* option = app.add_option(positional ? split(spelling[0], '=')[0] : spelling[0],
                                        CLI::callback_t(keep), help);
-  option->type_name(spelling.size() > 1 ? spelling[1] : "")->required(parameter.required);
+  option->type_name(spelling.size() > 1 ? replace_all(spelling[1], "...", "") : "")
+      ->required(parameter.required);
   const bool repeats =
       parameter.kind == ParameterKind::texts || parameter.kind == ParameterKind::files ||
       parameter.kind == ParameterKind::pairs || parameter.kind == ParameterKind::secrets;

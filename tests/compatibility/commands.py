@@ -4,7 +4,7 @@ import re
 
 from tests.compatibility.fields import ODD, choices, refusal
 
-FLAG = re.compile(r"^ +(?:(-\w), +)?(--[\w-]+)( [A-Z]\S*)?( REQUIRED)?", re.MULTILINE)
+FLAG = re.compile(r"^ +(?:(-\w), +)?(--[\w-]+)( [A-Z]\S*)?(?: \.\.\.)?( REQUIRED)?", re.MULTILINE)
 
 
 def section(page, title):
@@ -20,7 +20,8 @@ def value_facts(place, refuses):
         yield f"{place} may be a whole number"
         if "expected a whole number" not in message:
             yield f"{place} may be any text"
-    if "at most 1" not in refuses(ODD, ODD).lower():
+    twice = [values[0] if values else ODD] * 2
+    if "at most 1" not in refuses(*twice).lower():
         yield f"{place} may be repeated"
 
 

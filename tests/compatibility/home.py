@@ -1,6 +1,5 @@
 """A small install with something of each kind. Its store is a bucket, so it has no local paths."""
 
-import contextlib
 import json
 import time
 from datetime import UTC, datetime, timedelta
@@ -48,14 +47,6 @@ def fetch():
 STAGED = "def fetch():\n    yield {'id': 7}\n"
 
 
-@contextlib.contextmanager
-def receiver():
-    """Ends after a failure too, which would otherwise keep Python from exiting."""
-    with receiving() as hook, contextlib.ExitStack() as stack:
-        stack.callback(hook.shutdown)
-        yield hook
-
-
 def use_store(weir, bucket):
     weir.env |= bucket.s3.env | {"WEIR_STORE": bucket.url}
 
@@ -89,7 +80,7 @@ def fill_taps(server):
 def fill_server(weir, serve):
     key = weir.ok("key", "create", "admin", "--capability", "*:*")["value"]
     scripts = {"WEIR_ALLOW_SCRIPTS": "true", "WEIR_TAP_ALLOWED_HOSTS": "127.0.0.1"}
-    with receiver() as hook:
+    with receiving() as hook:
         hook.status = 503
         idle = serve(key, WEIR_LOAD_WORKERS=0, **scripts, **hook.env)
         token = idle.upload("events", "id\n2\n")

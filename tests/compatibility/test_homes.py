@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.compatibility.home import BUCKET, STAGED, exported, receiver, use_store
+from tests.compatibility.home import BUCKET, STAGED, exported, use_store
 from tests.compatibility.home_catalogs import connect, load_row
-from tests.e2e.server.receiver import delivered
+from tests.e2e.server.receiver import delivered, receiving
 from tests.support.minio import running_minio
 from tests.support.server import eventually
 from tests.workspace import Workspace
@@ -86,7 +86,11 @@ def check_server_goes_on(weir, server, hook, facts):
     server.wait(server.upload("orders", "id,city,day\n3,Bonn,2026-02-01\n"))
     assert (weir.ids("events"), weir.ids("orders")) == ([1, 2], [1, 2, 3])
     eventually(lambda: facts["webhook"] in delivered(hook, 1), "the waiting webhook")
-    eventually(lambda: server.logged("schedule ran"), "the run that the schedule owes")
+    [(noted_ms,)] = facts["marks"]
+    if time.time() < noted_ms / 1000:  # This clock is behind the recording, so nothing is due yet.
+        server.ok("POST", "/tap/run", json={"name": "counter", "mode": "run"})
+    else:
+        eventually(lambda: server.logged("schedule ran"), "the run that the schedule owes")
     assert weir.ids("counter") == [1, 2]
     server.ok("POST", "/tap", json={"name": "staged", "scriptPath": facts["scriptPath"]})
     assert weir.ok("tap", "show", "staged")["script"] == STAGED
@@ -95,7 +99,8 @@ def check_server_goes_on(weir, server, hook, facts):
 @pytest.mark.parametrize("archive", HOMES, ids=lambda archive: archive.name)
 def test_a_home_opens_whole(weir, serve, archive):
     facts = unpack(weir, archive)
-    with running_minio() as minio, receiver() as hook, Workspace() as ws:
+    facts["marks"] = state_sql(weir, "SELECT max(done_at) FROM schedule_marks")
+    with running_minio() as minio, receiving() as hook, Workspace() as ws:
         bucket = minio.create_bucket(BUCKET)
         for file in filter(Path.is_file, (weir.folder / "store").rglob("*")):
             bucket.put(str(file.relative_to(weir.folder / "store")), file.read_bytes())

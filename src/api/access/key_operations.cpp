@@ -98,8 +98,7 @@ std::vector<Operation> key_operations() {
            "job:read\n"
            "  weir key create agent --capability metadata:read --capability secret:read:name=prod",
        .parameters = {label,
-                      {"capabilities", texts, "--capability CAP...",
-                       "What it may do; repeat for several", true}},
+                      {"capabilities", texts, "--capability CAP...", "What it may do", true}},
        .effect = Effect::saves,
        .capability = "key:write",
        .route = "POST /api/v1/keys",

@@ -2,6 +2,9 @@
 
 #include <charconv>
 
+#include <algorithm>
+#include <span>
+#include "base/parallel.h"
 #include "search/index/batch.h"
 
 namespace weir::search {
@@ -87,9 +90,25 @@ class TsvectorPostings final : public Postings {
     return {};
   }
 
+  /// One statement has one core of the server, so many probes go in several at once.
   Result<IdLists> matching(const std::vector<Probe>& probes) override {
-    // The planner sees neither queries nor limits, which it would take as reasons to scan the
-    // table.
+    constexpr size_t per_statement = 6;
+    constexpr size_t most_at_once = 4;
+    IdLists lists(probes.size());
+    const auto ask = [&](size_t part) -> Status {
+      const auto rest = std::span(probes).subspan(part * per_statement);
+      IdLists some = WEIR_TRY(in_one_statement(rest.first(std::min(per_statement, rest.size()))));
+      std::ranges::move(some, &lists[part * per_statement]);
+      return {};
+    };
+    WEIR_TRY(parallel_for((probes.size() + per_statement - 1) / per_statement, ask,
+                          std::min(most_at_once, worker_count())));
+    return lists;
+  }
+
+ private:
+  Result<IdLists> in_one_statement(std::span<const Probe> probes) {
+    // The planner sees neither queries nor limits, so it finds no reason to scan the table.
     constexpr const char* select = R"sql(
       SELECT (SELECT string_agg(CAST(id AS text), ',')
               FROM (SELECT id FROM search_tokens WHERE tokens @@ query LIMIT most) AS found)
@@ -97,7 +116,6 @@ class TsvectorPostings final : public Postings {
                   CAST(string_to_array($2, ',') AS bigint[]))
         WITH ORDINALITY AS probes (query, most, position)
       ORDER BY position)sql";
-    if (probes.empty()) return {};
     std::vector<std::string> queries;
     std::vector<std::string> limits;
     for (const auto& [condition, limit] : probes) {
@@ -111,7 +129,6 @@ class TsvectorPostings final : public Postings {
     return lists;
   }
 
- private:
   state::Database& database_;
 };
 

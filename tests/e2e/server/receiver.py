@@ -29,8 +29,10 @@ def receiving():
         server.env = {"WEIR_WEBHOOK_URLS": f"http://{HOST}:{server.server_port}/private-path"}
         server.env["WEIR_WEBHOOK_KEY"] = "whsec_" + base64.b64encode(KEY).decode()
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
-        yield server
-        server.shutdown()
+        try:
+            yield server
+        finally:
+            server.shutdown()
 
 
 def delivered(hook, count):

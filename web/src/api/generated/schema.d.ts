@@ -708,6 +708,7 @@ export interface components {
         PublisherStatus: {
             events: components["schemas"]["RunEvent"][];
             rollup: components["schemas"]["RunRollup"];
+            truncated?: boolean;
         };
         QueryResult: {
             columns: string[];
