@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <map>
+#include <set>
 #include "base/encoding.h"
 #include "base/text.h"
 #include "formats/archives/unpack.h"
@@ -104,15 +106,46 @@ Result<std::unique_ptr<TableFile>> open_table(const InputFile& input, const Read
   }
 }
 
+/// People unpack an archive beside itself, and then load the folder.
+Status warn_of_unpacked_copy(const std::vector<InputFile>& plain,
+                             const std::vector<InputFile>& unpacked, Workspace& workspace) {
+  const auto by_fingerprint =
+      [&](const std::vector<InputFile>& files,
+          const std::vector<InputFile>& others) -> Result<std::map<std::string, std::string>> {
+    std::set<int64_t> sizes;
+    for (const InputFile& other : others) sizes.insert(other.size);
+    std::map<std::string, std::string> names;
+    for (const InputFile& file : files) {
+      if (sizes.contains(file.size))
+        names[WEIR_TRY(fingerprint({file}, workspace.cancellation))] = file.name;
+    }
+    return names;
+  };
+  const auto copies = WEIR_TRY(by_fingerprint(plain, unpacked));
+  for (const auto& [print, name] : WEIR_TRY(by_fingerprint(unpacked, plain))) {
+    if (!copies.contains(print)) continue;
+    workspace.warnings.push_back(
+        fmt("{} holds the same as {}, so its rows were read twice", name, copies.at(print)));
+    break;
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<TableFiles> open_tables(const std::vector<InputFile>& inputs, const ReadOptions& options,
                                bool whole_documents, Workspace& workspace) {
   TableFiles tables;
+  std::vector<InputFile> plain;
+  std::vector<InputFile> unpacked;
   for (const InputFile& packed : inputs) {
-    for (const InputFile& input : WEIR_TRY(unpack(packed, workspace)))
+    for (const InputFile& input : WEIR_TRY(unpack(packed, workspace))) {
       tables.push_back(WEIR_TRY(open_table(input, options, whole_documents, workspace)));
+      if (tables.back()->data_end() > tables.back()->data_begin())
+        (input.path == packed.path ? plain : unpacked).push_back(input);
+    }
   }
+  WEIR_TRY(warn_of_unpacked_copy(plain, unpacked, workspace));
   return tables;
 }
 

@@ -14,9 +14,25 @@ namespace weir::pipeline {
 
 namespace {
 
-Result<std::optional<Run>> unless_rolled_back(std::optional<Run> run, Destination& destination) {
-  if (run && WEIR_TRY(destination.was_rolled_back(run->written.table))) return std::nullopt;
-  return run;
+/// The first of `runs` whose rows are still there. Undoing a rollback can bring back an earlier
+/// one.
+Result<std::optional<Run>> first_standing(const std::vector<Run>& runs, Destination& destination) {
+  for (const Run& run : runs) {
+    if (!WEIR_TRY(destination.was_rolled_back(run.written.table))) return run;
+  }
+  return std::nullopt;
+}
+
+/// Another part of the same file is other content.
+std::string part_suffix(const formats::ReadOptions& reading) {
+  const auto part = reading.sheet ? reading.sheet : reading.records;
+  return part ? "-" + sha256(*part).substr(0, 8) : "";
+}
+
+std::string place_of(const Definition& definition) {
+  if (const auto* target = definition.databricks()) return target->table.qualified();
+  const ObjectStoreTarget& target = *definition.object_store();
+  return target.bucket.empty() ? target.prefix : fmt("{}/{}", target.bucket, target.prefix);
 }
 
 }  // namespace
@@ -32,10 +48,6 @@ Result<LoadInput> LoadInput::open(const Context& context, const LoadRequest& req
   for (const formats::InputFile& file : input.files) WEIR_TRY(named.add(file.name));
   for (size_t i = 0; i < request.names.size(); ++i) input.files.at(i).name = request.names[i];
   input.fingerprint = WEIR_TRY(formats::fingerprint(input.files, context.cancellation));
-  // Another part of the same file is other content.
-  const formats::ReadOptions& reading = request.options.reading;
-  if (const auto part = reading.sheet ? reading.sheet : reading.records)
-    input.fingerprint += "-" + sha256(*part).substr(0, 8);
   return input;
 }
 
@@ -71,7 +83,7 @@ Run new_run(const LoadRequest& request, const LoadInput& input,
           .definition_version = definitions.saved.version,
           .mode = spelling(definitions.effective.mode()),
           .source = listed(names),
-          .fingerprint = input.fingerprint,
+          .fingerprint = input.fingerprint + part_suffix(definitions.effective.source.reading),
           .idempotency_key = request.idempotency_key,
           .started_ms = now_ms()};
 }
@@ -96,7 +108,7 @@ void warn_of_same_bytes(const Context& context, Run& run, Destination& destinati
   const auto earlier =
       RunStore(context.database)
           .with_fingerprint(run.pipeline, run.fingerprint)
-          .and_then([&](const auto& found) { return unless_rolled_back(found, destination); });
+          .and_then([&](const auto& found) { return first_standing(found, destination); });
   if (!earlier || !*earlier) return;
   run.add(Level::warning,
           fmt("run {} loaded identical content on {}, so these rows may now be there twice. "
@@ -108,11 +120,8 @@ Result<std::optional<Run>> find_repeated(const Context& context, const Run& run,
                                          Destination& destination) {
   RunStore runs(context.database);
   if (run.idempotency_key) {
-    // Undoing a rollback can bring back an earlier use of the key.
-    std::optional<Run> first;
-    for (const Run& earlier : WEIR_TRY(runs.with_key(run.pipeline, *run.idempotency_key))) {
-      if (!first) first = WEIR_TRY(unless_rolled_back(earlier, destination));
-    }
+    auto first = WEIR_TRY(
+        first_standing(WEIR_TRY(runs.with_key(run.pipeline, *run.idempotency_key)), destination));
     if (!first || first->fingerprint == run.fingerprint) return first;
     return fail(ErrorKind::conflict,
                 fmt("the idempotency key {} was used by run {}, for other content",
@@ -120,10 +129,24 @@ Result<std::optional<Run>> find_repeated(const Context& context, const Run& run,
                 "Use a new key for new content.");
   }
   auto earlier = WEIR_TRY(runs.with_fingerprint(run.pipeline, run.fingerprint));
+  earlier.resize(std::min<size_t>(earlier.size(), 1));
   // Only an append can double rows; any other mode has to take effect, whatever came between.
-  const bool is_retry = earlier && earlier->unreported && earlier->mode == run.mode &&
-                        run.mode == spelling(WriteMode::append);
-  return unless_rolled_back(is_retry ? earlier : std::nullopt, destination);
+  std::erase_if(earlier, [&](const Run& last) {
+    return !last.unreported || last.mode != run.mode || run.mode != spelling(WriteMode::append);
+  });
+  return first_standing(earlier, destination);
+}
+
+void warn_of_move(const Context& context, Run& first) {
+  DefinitionStore definitions(context.database);
+  const auto then = definitions.get_version(first.pipeline, first.definition_version);
+  const auto now = definitions.get(first.pipeline);
+  if (!then || !now || place_of(*then) == place_of(*now)) return;
+  first.status = RunStatus::warning;
+  first.add(Level::warning,
+            fmt("these rows landed in {}, and the pipeline now writes to {}. Nothing was loaded "
+                "there: if it lacks them, load them under a new key.",
+                place_of(*then), place_of(*now)));
 }
 
 }  // namespace weir::pipeline

@@ -42,6 +42,9 @@ Result<std::optional<Run>> find_repeated(const Context& context, const Run& run,
 /// Adds a warning to an append whose bytes an earlier run has loaded, as far as that can be told.
 void warn_of_same_bytes(const Context& context, Run& run, Destination& destination);
 
+/// Adds a warning to the run that a load repeats, if its pipeline has gone on to another table.
+void warn_of_move(const Context& context, Run& first);
+
 /// For a run that has nothing to write.
 std::string no_rows_warning(const Run& run);
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "pipeline/definition_json.h"
 #include "pipeline/definition_store.h"
+#include "pipeline/load_setup.h"
 #include "pipeline/run_store.h"
 
 namespace weir::pipeline {
@@ -104,6 +105,7 @@ bool try_record_landing(const Context& context, state::Lease& lease, Run& run,
 
 Result<LoadReport> record_repeat(const Context& context, state::Lease& lease, Run first) {
   if (std::exchange(first.unreported, false)) WEIR_TRY(record_run(context, lease, first));
+  warn_of_move(context, first);
   return LoadReport{.run = std::move(first), .repeated = true};
 }
 

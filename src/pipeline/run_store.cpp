@@ -137,29 +137,24 @@ Result<std::vector<Run>> RunStore::processing(const std::string& pipeline) {
   return select("WHERE folded_pipeline = $1 AND status = 'processing'", {unicode_lower(pipeline)});
 }
 
-Result<std::optional<Run>> RunStore::latest_success(const std::string& pipeline, const char* column,
-                                                    const std::string& value) {
-  const std::vector<Run> runs =
+Result<std::vector<Run>> RunStore::successes(const std::string& pipeline, const char* column,
+                                             const std::string& value) {
+  std::vector<Run> runs =
       WEIR_TRY(select(fmt("WHERE folded_pipeline = $1 AND {} = $2 AND status IN ('success', "
-                          "'warning') ORDER BY position DESC LIMIT 1",
+                          "'warning') ORDER BY position DESC LIMIT 20",
                           column),
                       {unicode_lower(pipeline), value}));
-  if (runs.empty()) return std::nullopt;
-  return WEIR_TRY(get(runs.front().id));
-}
-
-Result<std::vector<Run>> RunStore::with_key(const std::string& pipeline, const std::string& key) {
-  std::vector<Run> runs =
-      WEIR_TRY(select("WHERE folded_pipeline = $1 AND idempotency_key = $2 AND status IN "
-                      "('success', 'warning') ORDER BY position DESC",
-                      {unicode_lower(pipeline), key}));
   for (Run& run : runs) run = WEIR_TRY(get(run.id));
   return runs;
 }
 
-Result<std::optional<Run>> RunStore::with_fingerprint(const std::string& pipeline,
-                                                      const std::string& fingerprint) {
-  return latest_success(pipeline, "fingerprint", fingerprint);
+Result<std::vector<Run>> RunStore::with_key(const std::string& pipeline, const std::string& key) {
+  return successes(pipeline, "idempotency_key", key);
+}
+
+Result<std::vector<Run>> RunStore::with_fingerprint(const std::string& pipeline,
+                                                    const std::string& fingerprint) {
+  return successes(pipeline, "fingerprint", fingerprint);
 }
 
 Result<std::optional<Run>> RunStore::last_landed(const std::string& pipeline) {

@@ -27,9 +27,9 @@ class RunStore {
   Result<std::vector<Run>> recent(const std::optional<std::string>& pipeline, int64_t limit);
   Result<std::vector<Run>> processing(const std::string& pipeline);
 
-  /// The latest run that succeeded with these bytes.
-  Result<std::optional<Run>> with_fingerprint(const std::string& pipeline,
-                                              const std::string& fingerprint);
+  /// The latest runs that succeeded with these bytes, newest first.
+  Result<std::vector<Run>> with_fingerprint(const std::string& pipeline,
+                                            const std::string& fingerprint);
   /// The successful runs with that key, newest first. A rollback lets a key be used again.
   Result<std::vector<Run>> with_key(const std::string& pipeline, const std::string& key);
 
@@ -61,8 +61,8 @@ class RunStore {
 
  private:
   Result<std::vector<Run>> select(const std::string& clauses, const state::Parameters& parameters);
-  Result<std::optional<Run>> latest_success(const std::string& pipeline, const char* column,
-                                            const std::string& value);
+  Result<std::vector<Run>> successes(const std::string& pipeline, const char* column,
+                                     const std::string& value);
 
   state::Database& database_;
 };

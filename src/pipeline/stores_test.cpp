@@ -114,7 +114,7 @@ TEST_P(StoresTest, OnlyRowsStillInTheTableVouchForAKey) {
 
   must(runs().release("orders", "snapshot of a"));
   EXPECT_THAT(must(runs().with_key("orders", "key of a")), IsEmpty());
-  EXPECT_TRUE(must(runs().with_fingerprint("orders", "bytes of b")));
+  EXPECT_THAT(must(runs().with_fingerprint("orders", "bytes of b")), ElementsAre(has_id("b")));
   EXPECT_TRUE(must(runs().last_landed("orders")).has_value());
   must(runs().release("orders"));
   EXPECT_FALSE(must(runs().last_landed("orders")).has_value());

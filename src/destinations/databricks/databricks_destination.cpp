@@ -12,6 +12,7 @@
 #include "destinations/databricks/staging.h"
 #include "destinations/reporting.h"
 #include "iceberg/table/last_rows.h"
+#include "pipeline/run_store.h"
 
 namespace weir::destinations {
 namespace {
@@ -94,7 +95,11 @@ class DatabricksDestination final : public pipeline::Destination {
     return remove_staged(connection, intent);
   }
 
-  Result<pipeline::Erased> erase(bool) override {
+  Result<pipeline::Erased> erase(bool keeps_pipeline) override {
+    if (keeps_pipeline && look() && !found_->table) {  // Its owner has dropped it, rows and all.
+      WEIR_TRY(pipeline::RunStore(context_.database).release(definition_.name));
+      return pipeline::Erased{};
+    }
     const std::string name = target().table.qualified();
     const std::string warning =
         fmt("Unity Catalog still holds {} and its rows: Weir never drops a table. Have its owner "

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <set>
 
+#include <filesystem>
 #include "base/text.h"
 #include "formats/archives/archive.h"
 #include "formats/archives/folder_rules.h"
@@ -104,7 +105,7 @@ Status unpack_entries(const InputFile& input, int depth, Workspace& workspace, F
       workspace.pass_over(std::move(name));
       continue;
     }
-    if (!names.insert(name).second) {
+    if (!names.insert(std::filesystem::path(*entry).lexically_normal()).second) {
       return fail(ErrorKind::bad_data,
                   fmt("{} is in its archive twice, which would double its rows", name),
                   "Unpack it, and load what it holds.");

@@ -75,6 +75,9 @@ class CsvFile final : public TableFile {
   std::vector<std::string> warnings() const override {
     std::vector<std::string> warnings = text_.warnings();
     if (!layout_.titles.empty()) warnings.push_back(titles_warning(name(), layout_.titles));
+    if (layout_.headers.empty() && options_.skip_rows > 0 && text_.file.size > text_.begin)
+      warnings.push_back(
+          fmt("{}: --skip-rows passed over all of it. Check that it holds no rows.", name()));
     return warnings;
   }
 

@@ -14,6 +14,9 @@ namespace {
 Result<Sheet> named_sheet(const InputFile& input, const std::vector<Sheet>& sheets,
                           const ReadOptions& options) {
   const std::string wanted = options.sheet.value_or("");
+  if (const auto exact = std::ranges::find(sheets, wanted, &Sheet::name);
+      options.sheet && exact != sheets.end())
+    return *exact;
   std::vector<std::string> names;
   for (const Sheet& sheet : sheets) {
     if (options.sheet && unicode_lower(trim(sheet.name)) == unicode_lower(trim(wanted)))

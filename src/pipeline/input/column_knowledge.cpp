@@ -10,8 +10,8 @@ namespace {
 /// The table can have columns that the definition never learned: from a run that a restored state
 /// lacks, or from another engine.
 bool could_wipe_unknown_columns(const Definition& definition) {
-  const bool lists_columns = definition.source.inferred.size() < definition.source.fields.size() ||
-                             !definition.destination_fields.empty();
+  const bool lists_columns =
+      definition.source.inferred.empty() || !definition.destination_fields.empty();
   return definition.object_store() != nullptr && definition.mode() == WriteMode::merge &&
          !lists_columns;
 }

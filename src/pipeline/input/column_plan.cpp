@@ -55,10 +55,17 @@ class Planner {
     if (!before.empty() && source.fields != before && knowledge_.table) ++source.schema_version;
     WEIR_TRY(report_differences());
     narrow_to_destination();
+    warn_of_wiped();
     return std::move(plan_);
   }
 
  private:
+  /// No table stands behind them to refuse a type.
+  bool has_plain_files() const {
+    const ObjectStoreTarget* target = knowledge_.definition.object_store();
+    return knowledge_.is_written && target != nullptr && target->format != FileFormat::iceberg;
+  }
+
   Status match_given_types() {
     Columns all = plan_.source.fields;
     for (const FoundColumn& found : found_) {
@@ -113,6 +120,12 @@ class Planner {
       // The table takes the type on, so the definition has to as well.
       if (!knowledge_.table || widens(field.type, request.column.type))
         field.type = request.column.type;
+      if (field.type != request.column.type && has_plain_files()) {
+        return fail(ErrorKind::invalid,
+                    fmt("column {} is {} in the pipeline's files, and cannot become {}", field.name,
+                        to_string(field.type), to_string(request.column.type)),
+                    "Leave out --type, or reset the pipeline.");
+      }
     }
     if (found != found_.end())
       find_absent(request.column.type, found->column.type, field.name, absent_fields_);
@@ -189,6 +202,25 @@ class Planner {
                           std::ranges::contains(knowledge_.definition.keys(), column.name)});
     }
     plan_.requests = std::move(requests);
+  }
+
+  /// An Iceberg merge replaces whole rows, also in columns that the definition leaves out.
+  void warn_of_wiped() {
+    const Definition& definition = knowledge_.definition;
+    if (!knowledge_.is_written || !knowledge_.table || definition.object_store() == nullptr ||
+        definition.mode() != WriteMode::merge ||
+        plan_.source.on_missing_column == OnMissingColumn::ignore)
+      return;
+    const Columns written = plan_.columns();
+    std::vector<std::string> wiped = column_names(*knowledge_.table);
+    std::erase_if(wiped, [&](const std::string& name) {
+      return formats::match_column(written, name).has_value();
+    });
+    if (wiped.empty()) return;
+    plan_.warnings.push_back(
+        fmt("the table has {}, which the pipeline lacks, so merged rows hold null there. "
+            "Add it to the definition, or set onMissingColumn to ignore.",
+            listed(wiped)));
   }
 
   const ColumnKnowledge& knowledge_;

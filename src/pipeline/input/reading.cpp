@@ -33,6 +33,7 @@ Reading::Reading(const Context& context, const LoadDefinitions& definitions,
                  const LoadOptions& options, const LoadInput& input, std::optional<Columns> table)
     : context_(context),
       saved_(definitions.saved),
+      asked_(definitions.effective),
       effective_(definitions.effective),
       options_(options),
       input_(input),
@@ -50,7 +51,8 @@ Reading::Reading(const Context& context, const LoadDefinitions& definitions,
     });
   }
   // A file whose rows are all rejected must not change the pipeline's columns, or fail the run.
-  if (on_bad_header(effective_) == OnFailure::reject) {
+  if (on_bad_header(effective_) == OnFailure::reject &&
+      !source_knowledge().settled_source().fields.empty()) {
     effective_.source.on_new_column = OnNewColumn::ignore;
     effective_.source.on_missing_column = OnMissingColumn::ignore;
   }
@@ -70,10 +72,24 @@ Result<bool> Reading::prepare() {
     WEIR_TRY(plan());
     if (Stages::are_in(effective_) || effective_.source.reading.rejects()) WEIR_TRY(run_stages());
   }
+  if (input_.tap && !source_->input().has_rows()) WEIR_TRY(check_lone_header());
   if (has_rows()) return check_written_columns().transform([] { return true; });
   if (!options_.allow_empty || !table_ || table_->empty() || rejects_.count() > 0) return false;
   no_rows_ = std::make_unique<NoRows>(*table_);
   return true;
+}
+
+Status Reading::check_lone_header() const {
+  const Columns fields = source_->knowledge().settled_source().fields;
+  const std::vector<formats::FoundColumn> found = source_->input().columns();
+  const auto is_known = [&](const auto& one) {
+    return find_column(fields, one.column.name).has_value();
+  };
+  if (fields.empty() || found.empty() || std::ranges::any_of(found, is_known)) return {};
+  return fail(
+      ErrorKind::bad_data,
+      fmt("{} gave one line, which is not the pipeline's header", input_.files.front().name),
+      "Have it print the header before its rows, every time.");
 }
 
 bool Reading::has_rows() const {
@@ -93,7 +109,7 @@ Status Reading::plan() {
 Status Reading::run_stages() {
   while (true) {
     rejects_.clear();
-    stages_ = std::make_unique<Stages>(context_, effective_, table_, workspace_);
+    stages_ = std::make_unique<Stages>(context_, asked_, table_, workspace_);
     const Status ran = stages_->run(*source_, header_faults_, rejects_);
     if (ran || ran.error().kind != ErrorKind::wrong_guess || !WEIR_TRY(source_->look_closer()))
       return ran;

@@ -48,6 +48,8 @@ class Reading {
 
  private:
   Status plan();
+  /// A tap's cursor moves past output that has no rows, so a row must not pass for its header.
+  Status check_lone_header() const;
   Status run_stages();
   Status check_written_columns() const;
   bool has_rows() const;
@@ -55,7 +57,8 @@ class Reading {
 
   const Context& context_;
   const Definition& saved_;
-  Definition effective_;
+  const Definition& asked_;
+  Definition effective_;  // As the source is read by.
   const LoadOptions& options_;
   const LoadInput& input_;
   std::optional<Columns> table_;  // Without provenance columns.

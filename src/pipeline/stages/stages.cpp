@@ -119,7 +119,10 @@ Status Stages::take_output(const StepOutput& step, bool is_last) {
 
 std::vector<std::string> Stages::warnings() const {
   std::vector<std::string> warnings = quality_warnings(quality_);
-  if (output_) warnings.append_range(output_->planned().warnings);
+  if (!output_) return warnings;
+  // Only a command's output can be text, about which there is guessing.
+  warnings.append_range(definition_.transformation.command.empty() ? output_->planned().warnings
+                                                                   : output_->warnings());
   return warnings;
 }
 

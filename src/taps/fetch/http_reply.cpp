@@ -20,6 +20,10 @@ class ReplyUnpacker final : public Json::json_sax_t {
   Status finish() {
     WEIR_TRY(status_);
     if (!has_data_) return fail(ErrorKind::bad_data, "it has no data", reply_contract);
+    if (is_row_alone_) {
+      return fail(ErrorKind::bad_data,
+                  "the only list in its data is no header: give the names first", reply_contract);
+    }
     return rows_.write(lines_);
   }
 
@@ -92,6 +96,7 @@ class ReplyUnpacker final : public Json::json_sax_t {
     }
     if (member_ == "data" && depth_ <= 2) return refuse("its data is not a list of records");
     if (is_in_list_row() && !has_header_) {
+      is_row_alone_ = is_row_alone_ || !text.starts_with('"');
       header_.push_back(text.starts_with('"') ? text : to_text(text));
       ++cells_;
       return true;
@@ -136,7 +141,10 @@ class ReplyUnpacker final : public Json::json_sax_t {
 
   bool end_value() {
     if (member_ == "state" && value_ != "null") fetched_.cursor = value_;
-    if (member_ == "data") (lines_ += value_) += '\n';
+    if (member_ == "data") {
+      (lines_ += value_) += '\n';
+      is_row_alone_ = false;
+    }
     value_.clear();
     if (lines_.size() >= 1 << 20) status_ = rows_.write(std::exchange(lines_, {}));
     return status_.has_value();
@@ -154,6 +162,7 @@ class ReplyUnpacker final : public Json::json_sax_t {
   bool has_data_ = false;
   bool has_header_ = false;
   bool is_list_row_ = false;
+  bool is_row_alone_ = false;  // The header holds more than texts, and nothing has followed it.
 };
 
 }  // namespace

@@ -47,10 +47,13 @@ def frame_rows(value):
 
 def records(result):
     header = None
+    is_row_alone = False
     is_one = isinstance(result, dict) or hasattr(result, "columns")
     for item in [result] if is_one else result:
         if isinstance(item, dict):
             yield item
+        elif hasattr(item, "_asdict") and header is None:
+            yield item._asdict()
         elif not isinstance(item, (list, tuple)):
             rows = frame_rows(item)
             if rows is None:
@@ -58,14 +61,22 @@ def records(result):
             yield from rows
         elif header is None and all(isinstance(row, dict) for row in item):
             yield from item
+        elif header is None and all(hasattr(row, "_asdict") for row in item):
+            yield from (row._asdict() for row in item)
         elif header is None:
+            if any(isinstance(name, (list, tuple, dict)) for name in item):
+                raise TypeError("fetch() gave a list of rows for its header: use yield from")
             header = [str(name) for name in item]
+            is_row_alone = not all(isinstance(name, str) for name in item)
             if len(set(header)) < len(header):
                 raise ValueError("the header that fetch() gave has a name twice")
         elif len(item) != len(header):
             raise ValueError(f"a row has {len(item)} values, and the header {len(header)} names")
         else:
+            is_row_alone = False
             yield dict(zip(header, item))
+    if is_row_alone:
+        raise ValueError("the only list that fetch() gave is no header: give the names first")
 
 
 def write(result, out):

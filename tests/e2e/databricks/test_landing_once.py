@@ -147,3 +147,13 @@ def test_a_key_holds_across_a_crash(shared, weir, ws):
         process.wait()
     assert weir.ok(*command)["recordCount"] == 1
     assert shared.ids() == [1]
+
+
+def test_a_reset_frees_the_keys_only_of_a_table_that_was_dropped(weir, ws, orders):
+    orders.save().loads(1, "--idempotency-key", "k")
+    weir.ok("pipeline", "reset", "orders", "--yes")
+    assert weir.ok(*orders.command(1), "--idempotency-key", "k")["repeated"]
+    ws.sql(f"DROP TABLE {orders.name}")
+    weir.ok("pipeline", "reset", "orders", "--yes")
+    orders.loads(1, "--idempotency-key", "k")
+    assert orders.ids() == [1]
