@@ -38,15 +38,27 @@ void offer_body(Request& request, const httplib::ContentReader& reader, bool& wa
   request.read_form = [&](const PartOpener& open) {
     Result<ByteSink> sink;
     Status taken;
+    // The library holds whatever is no part's content in memory, and searches it again and again.
+    constexpr int64_t most_between_parts = 256 << 10;
+    PacedStream& stream = *PacedServer::stream;
+    stream.allow(most_between_parts);
     was_read = reader(
         [&](const httplib::FormData& part) {
           sink = open(part.name, part.filename);
           if (!sink) taken = fail(sink.error());
+          stream.allow(most_between_parts);
           return sink.has_value();
         },
         [&](const char* bytes, size_t size) {
+          stream.allow(most_between_parts);
           return (taken = (*sink)({bytes, size})).has_value();
         });
+    if (stream.is_past_allowance()) {
+      was_read = false;
+      taken = fail(ErrorKind::too_large, "the form has too many bytes outside its parts",
+                   "Check that its Content-Type names the boundary that it uses.");
+    }
+    stream.allow(INT64_MAX);
     return body_outcome(was_read, taken);
   };
 }

@@ -10,6 +10,7 @@ constexpr size_t shortest_cut_text = 64;
 constexpr size_t widest_record = 48;  // A wider object is a row or a map, which may lose members.
 
 struct Largest {
+  size_t widest_kept = widest_record;
   Json* value = nullptr;
   size_t bytes = 0;
 };
@@ -21,9 +22,9 @@ size_t find_largest(Json& value, Largest& largest) {
     for (const auto& [key, part] : value.items()) bytes += key.size() + find_largest(part, largest);
   }
   const bool can_shrink = (value.is_array() && value.size() > 1) ||
-                          (value.is_object() && value.size() > widest_record) ||
+                          (value.is_object() && value.size() > largest.widest_kept) ||
                           (value.is_string() && bytes > 8 * shortest_cut_text);
-  if (can_shrink && bytes > largest.bytes) largest = {&value, bytes};
+  if (can_shrink && bytes > largest.bytes) largest = {largest.widest_kept, &value, bytes};
   return bytes;
 }
 
@@ -34,6 +35,10 @@ bool cut_to_fit(Json& result, size_t most_bytes) {
   while (to_text(result).size() > most_bytes) {
     Largest largest;
     find_largest(result, largest);
+    if (largest.value == nullptr) {  // Only nested records are left to cut.
+      largest.widest_kept = 1;
+      for (Json& member : result) find_largest(member, largest);
+    }
     if (largest.value == nullptr) break;
     Json& value = *largest.value;
     if (value.is_structured()) {

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "base/wording.h"
+#include "mcp/outline.h"
 #include "mcp/tool_call.h"
 #include "mcp/tools.h"
 
@@ -94,7 +95,13 @@ Json outcome_of(api::Service& service, const api::Identity& identity, const Json
 std::optional<std::string> answer_message(api::Service& service, const api::Identity& identity,
                                           std::string_view message, const TextMap& request) {
   const auto parsed = api::parse_request_json(message);
-  if (!parsed) return envelope(nullptr, rpc_error(parse_error, parsed.error().describe()));
+  if (!parsed) {
+    Outline outline;
+    for (const char letter : message) outline.add(letter);
+    const Json top = parse_json(outline.text()).value_or(Json());
+    return envelope(top.is_object() ? top.value("id", Json()) : Json(),
+                    rpc_error(parse_error, parsed.error().describe()));
+  }
   if (!parsed->is_object())
     return envelope(nullptr,
                     rpc_error(invalid_request, "send one request at a time, as an object"));

@@ -11,6 +11,7 @@
 #include "access/key_rotation.h"
 #include "access/keys.h"
 #include "base/text.h"
+#include "mcp/outline.h"
 #include "mcp/protocol.h"
 
 namespace weir::mcp {
@@ -18,10 +19,12 @@ namespace {
 
 constexpr size_t most_calls_at_once = 16;
 
-/// Calls `take` for each line. One past the limit is given as empty.
+/// Calls `take` for each line, with whether it is whole. Of one past the limit it gives the
+/// outline.
 void for_each_line(size_t longest, const Cancellation& stopping,
-                   const std::function<void(std::string)>& take) {
+                   const std::function<void(std::string, bool)>& take) {
   std::string line;
+  Outline outline;
   bool is_too_long = false;
   std::array<char, 1 << 16> buffer{};
   while (!stopping.cancelled()) {
@@ -32,13 +35,15 @@ void for_each_line(size_t longest, const Cancellation& stopping,
     for (const char letter : std::string_view(buffer.data(), static_cast<size_t>(size))) {
       is_too_long = is_too_long || line.size() >= longest;
       if (letter != '\n' && !is_too_long) line += letter;
+      outline.add(letter);
       if (letter != '\n') continue;
-      if (!trim(line).empty()) take(is_too_long ? "" : line);
+      if (!trim(line).empty()) take(is_too_long ? outline.text() : line, !is_too_long);
+      outline = {};
       line.clear();
       is_too_long = false;
     }
   }
-  if (!is_too_long && !trim(line).empty()) take(line);
+  if (!is_too_long && !trim(line).empty()) take(line, true);
 }
 
 void write_line(const std::optional<std::string>& line) {
@@ -68,14 +73,15 @@ Status serve_stdio(const api::Install& install, const std::optional<std::string>
   if (may_upload) service.start_workers(api::Duties::uploads);
   std::list<std::future<void>> calls;
   for_each_line(
-      static_cast<size_t>(install.server().max_body_mb) << 20, stopping, [&](std::string message) {
+      static_cast<size_t>(install.server().max_body_mb) << 20, stopping,
+      [&](std::string message, bool is_whole) {
         if (calls.size() >= most_calls_at_once) calls.pop_front();
         std::erase_if(calls, [](const auto& call) {
           return call.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
         });
-        calls.push_back(std::async(std::launch::async, [&, message = std::move(message)] {
+        calls.push_back(std::async(std::launch::async, [&, is_whole, message = std::move(message)] {
           auto identity = local_identity(install, key, allow_writes);
-          if (message.empty())
+          if (!is_whole)
             identity = fail(ErrorKind::too_large, "the message is larger than WEIR_MAX_BODY_MB");
           write_line(identity ? answer_message(service, *identity, message, {})
                               : refuse_message(message, identity.error()));

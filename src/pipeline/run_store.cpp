@@ -165,14 +165,6 @@ Result<std::optional<Run>> RunStore::last_landed(const std::string& pipeline) {
   return runs.empty() ? std::nullopt : std::optional(runs.front());
 }
 
-Result<std::vector<std::pair<std::string, std::string>>> RunStore::places_written() {
-  std::vector<std::pair<std::string, std::string>> places;
-  for (const state::Row& row : WEIR_TRY(
-           database_.query("SELECT DISTINCT pipeline, location FROM runs WHERE location <> ''")))
-    places.emplace_back(row.text(0), row.text(1));
-  return places;
-}
-
 Result<bool> RunStore::has_reject_files(const std::string& pipeline) {
   return !WEIR_TRY(select("WHERE folded_pipeline = $1 AND reject_file <> '' LIMIT 1",
                           {unicode_lower(pipeline)}))

@@ -36,8 +36,6 @@ class RunStore {
   /// The latest run whose rows were not taken out again, without its events.
   Result<std::optional<Run>> last_landed(const std::string& pipeline);
 
-  /// Each pipeline, deleted ones too, with each location at which it has landed rows.
-  Result<std::vector<std::pair<std::string, std::string>>> places_written();
   Result<bool> has_reject_files(const std::string& pipeline);
 
   /// Forgets the keys and fingerprints of runs whose rows have been taken out: those that made one

@@ -1,9 +1,11 @@
 #include "query/query.h"
 
 #include "base/text.h"
+#include "base/unicode.h"
 #include "databricks/read_only.h"
 #include "destinations/databricks/connection.h"
 #include "destinations/objectstore/maintenance.h"
+#include "destinations/objectstore/ownership.h"
 #include "destinations/objectstore/table_site.h"
 #include "iceberg/table/history.h"
 #include "pipeline/definition_store.h"
@@ -42,6 +44,11 @@ Result<sql::Relation> relation_of(const pipeline::Context& context,
     return fail(ErrorKind::not_found, fmt("pipeline {} has no snapshots yet", definition.name));
   if (!table) return empty_relation(site);
   const iceberg::TableMetadata& metadata = table->table.metadata;
+  // Any pipeline can be pointed at another's table.
+  if (const std::string owner =
+          destinations::marker_property(metadata, context.settings.marker, "pipeline");
+      query.admit && !owner.empty() && unicode_lower(owner) != unicode_lower(definition.name))
+    WEIR_TRY(within("the table is another pipeline's", query.admit(owner)));
   const iceberg::Snapshot* chosen = WEIR_TRY(chosen_snapshot(metadata, query));
   // The past is read with the columns that it had.
   const iceberg::Schema* schema =
@@ -91,7 +98,8 @@ Result<QueryReport> run_query(const pipeline::Context& context, const Query& que
     if (main && definition.name == main->name)
       return relation_of(context, definition, needs, query, *scratch, report);
     QueryReport other;
-    auto relation = relation_of(context, definition, needs, {}, *scratch, other);
+    auto relation =
+        relation_of(context, definition, needs, {.admit = query.admit}, *scratch, other);
     report.warnings.append_range(other.warnings);
     return relation;
   };

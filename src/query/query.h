@@ -17,7 +17,7 @@ struct Query {
   // These two apply to `pipeline`; other tables are read as they are now.
   std::optional<int64_t> snapshot;
   std::optional<int64_t> as_of_ms;
-  /// Asked before the SQL reads any pipeline, by the name that it gives.
+  /// Asked before the SQL reads any pipeline, by the name that it gives, and of a table's owner.
   std::function<Status(const std::string& pipeline)> admit;
 };
 

@@ -1,5 +1,6 @@
 #include "api/pipelines/agent_arguments.h"
 
+#include <algorithm>
 #include "base/json.h"
 #include "base/text.h"
 #include "base/wording.h"
@@ -104,6 +105,11 @@ std::vector<std::string> losses(const pipeline::Definition& before,
   std::vector<std::string> dropped;
   for (const auto& [key, value] : old.items()) {
     if (!now.contains(key) && key != "version") dropped.push_back(key);
+  }
+  for (const Column& field : before.source.fields) {
+    const bool was_declared = !std::ranges::contains(before.source.inferred, field.name);
+    if (was_declared && !find_column(after.source.fields, field.name))
+      dropped.push_back("field " + field.name);
   }
   if (!dropped.empty()) changes.push_back("no longer has its " + listed(dropped));
   if (changes.empty()) return {};

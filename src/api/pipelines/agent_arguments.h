@@ -14,7 +14,7 @@ Json definition_from(const Json& arguments, const std::string& name);
 /// replaced rows.
 Result<std::vector<std::string>> misplaced_arguments(const JsonReader& in, bool is_databricks);
 
-/// Warns of what saving `after` takes from a pipeline that exists.
+/// Warns of what a pipeline lost when it was saved again.
 std::vector<std::string> losses(const pipeline::Definition& before,
                                 const pipeline::Definition& after);
 

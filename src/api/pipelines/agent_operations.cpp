@@ -17,7 +17,8 @@ Result<Reply> create_pipeline(const Call& call) {
                 "Create the pipeline without them. Then add dataQuality.rules or "
                 "transformation.sql, which are SQL, with apply_pipeline.");
   }
-  const Json arguments = WEIR_TRY(parse_json(call.input.source()));
+  Json arguments = Json::object();
+  arguments.merge_patch(WEIR_TRY(parse_json(call.input.source())));  // Which drops nulls.
   pipeline::Definition definition = WEIR_TRY(pipeline::parse_definition(
       to_text(definition_from(arguments, call.input["pipeline"].text()))));
   const auto scratch = WEIR_TRY(Scratch::create(call.context.settings.temporary_folder));
@@ -32,10 +33,10 @@ Result<Reply> create_pipeline(const Call& call) {
     definition.source = draft.definition.source;
     warnings.append_range(draft.warnings);
   }
-  const auto before =
-      WEIR_TRY(pipeline::DefinitionStore(call.context.database).find(definition.name));
-  if (before) warnings.append_range(losses(*before, definition));
+  pipeline::DefinitionStore definitions(call.context.database);
+  const auto before = WEIR_TRY(definitions.find(definition.name));
   Json body = *WEIR_TRY(save_definition(call, "pipeline:create", definition, "")).body;
+  if (before) warnings.append_range(losses(*before, WEIR_TRY(definitions.get(definition.name))));
   for (const std::string& warning : warnings) body["warnings"].push_back(warning);
   return Reply::of(std::move(body));
 }

@@ -40,6 +40,8 @@ Result<Reply> remove(const Call& call) {
 
 Result<Reply> adopt(const Call& call) {
   const std::string name = call.input["pipeline"].text();
+  WEIR_TRY(
+      within("adopting takes over a table that may be anyone's", call.require("pipeline:update")));
   if (!WEIR_TRY(pipeline::DefinitionStore(call.context.database).exists(name)))
     WEIR_TRY(require_new_pipeline(call, name));
   const pipeline::TableRef table = WEIR_TRY(pipeline::adopt_table(call.context, name));

@@ -1,10 +1,8 @@
 #include "api/pipelines/saving.h"
 
-#include <map>
 #include "api/queue/staging.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "base/unicode.h"
 #include "destinations/destinations.h"
 #include "destinations/objectstore/place.h"
 #include "pipeline/definition_store.h"
@@ -14,51 +12,6 @@
 
 namespace weir::api {
 namespace {
-
-/// The other pipelines whose files may lie at `place`: those that point there, and, unless `given`
-/// is there already, those that ever wrote there.
-Result<std::vector<access::Subject>> neighbours_at(const pipeline::Context& context,
-                                                   const pipeline::Definition& given,
-                                                   const std::string& place) {
-  std::vector<access::Subject> found;
-  std::map<std::string, std::string> labels;
-  bool is_there = false;
-  for (const auto& other : WEIR_TRY(pipeline::DefinitionStore(context.database).all())) {
-    labels[other.name] = other.catalog;
-    if (other.object_store() == nullptr) continue;
-    const std::string theirs = destinations::location_of(context.settings, *other.object_store());
-    if (unicode_lower(other.name) == unicode_lower(given.name)) {
-      is_there = theirs == place;
-    } else if (storage::overlaps(place, theirs)) {
-      found.push_back({.pipeline = other.name, .catalog = other.catalog});
-    }
-  }
-  if (is_there) return found;
-  for (const auto& [name, location] :
-       WEIR_TRY(pipeline::RunStore(context.database).places_written())) {
-    if (unicode_lower(name) != unicode_lower(given.name) && storage::overlaps(place, location))
-      found.push_back({.pipeline = name, .catalog = labels[name]});
-  }
-  return found;
-}
-
-/// A scoped key could otherwise read, adopt or remove a table outside its scope.
-Status require_neighbours(const Call& call, std::string_view capability,
-                          const pipeline::Definition& given, const std::string& place) {
-  std::vector<std::string_view> scoped = {capability, "query:objectstore", "pipeline:update",
-                                          "pipeline:delete"};
-  std::erase_if(scoped, [&](std::string_view one) {
-    return call.caller.grants.allows(one) || !call.allows(one, given);
-  });
-  if (scoped.empty()) return {};
-  for (const access::Subject& other : WEIR_TRY(neighbours_at(call.context, given, place))) {
-    for (const std::string_view one : scoped) {
-      WEIR_TRY(within("destination.objectStore.prefixKey overlaps another pipeline's",
-                      call.require(one, other)));
-    }
-  }
-  return {};
-}
 
 Status require_place(const Call& call, std::string_view capability,
                      const pipeline::Definition& given) {
@@ -75,7 +28,17 @@ Status require_place(const Call& call, std::string_view capability,
                 "destination.objectStore.endpoint: would be sent the server's own AWS credentials",
                 "Name a credentialsSecret for it.");
   }
-  return require_neighbours(call, capability, given, place);
+  if (call.caller.grants.allows(capability)) return {};
+  // A scoped key could otherwise put its files in the way of a table outside its scope.
+  for (const auto& other : WEIR_TRY(pipeline::DefinitionStore(call.context.database).all())) {
+    if (other.object_store() == nullptr ||
+        !storage::overlaps(place,
+                           destinations::location_of(call.context.settings, *other.object_store())))
+      continue;
+    WEIR_TRY(within("destination.objectStore.prefixKey overlaps another pipeline's",
+                    call.require(capability, {.pipeline = other.name, .catalog = other.catalog})));
+  }
+  return {};
 }
 
 /// The endpoint is sent the secret's access key, which reading the secret does not show.

@@ -112,14 +112,18 @@ Result<Json> recent_jobs(const Call& call) {
       if (call.allows("job:read", definition)) in_scope.insert(definition.name);
     }
   }
+  const int64_t wanted = is_filtered ? 10 * most : skipped + limit;
   // In this order, so that an upload whose run begins meanwhile is seen as one or the other.
   const std::vector<Upload> waiting = WEIR_TRY(UploadStore(database).waiting(name));
-  const std::vector<pipeline::Run> begun = WEIR_TRY(
-      pipeline::RunStore(database).recent(name, is_filtered ? 10 * most : skipped + limit));
+  const std::vector<pipeline::Run> begun =
+      WEIR_TRY(pipeline::RunStore(database).recent(name, wanted));
   std::vector<pipeline::Run> runs;
   for (const Upload& upload : waiting) {
     pipeline::Run run = WEIR_TRY(run_of(database, upload));
-    if (!std::ranges::contains(begun, run.id, &pipeline::Run::id)) runs.push_back(std::move(run));
+    const bool has_begun = std::ranges::contains(begun, run.id, &pipeline::Run::id) ||
+                           (!upload.run_id.empty() && std::ssize(begun) == wanted &&
+                            pipeline::RunStore(database).get(run.id));
+    if (!has_begun) runs.push_back(std::move(run));
   }
   const auto queued = std::ssize(runs);
   runs.append_range(begun);

@@ -30,6 +30,21 @@ Result<bool> move_durably(const std::string& from, const std::string& to) {
   return true;
 }
 
+Status download(const pipeline::Context& context, const std::string& location,
+                const std::string& path) {
+  if (!storage::is_under(location, context.settings.store)) {
+    return fail(ErrorKind::unavailable, fmt("{} is not in this server's WEIR_STORE", location),
+                "Give every server of this install the same one.");
+  }
+  const auto store = WEIR_TRY(built_in_store(context));
+  Status copied = storage::copy_object(*store, location, *storage::make_local_store(),
+                                       storage::normalize(path), context.cancellation);
+  if (copied || copied.error().kind != ErrorKind::not_found) return copied;
+  // The file is only gone if its bucket is there.
+  const auto listed = store->list(staging_folder(context));
+  return listed ? copied : fail(ErrorKind::unavailable, listed.error().message, listed.error().fix);
+}
+
 }  // namespace
 
 Result<std::vector<GivenFile>> stage_files(const pipeline::Context& context,
@@ -57,9 +72,7 @@ Result<std::vector<std::string>> fetch_staged(const pipeline::Context& context,
     paths.push_back(path ? *path : scratch.new_path(""));
     if (path) WEIR_TRY(File::open(*path));
     if (path) continue;
-    WEIR_TRY(storage::copy_object(*WEIR_TRY(built_in_store(context)), file.path,
-                                  *storage::make_local_store(), storage::normalize(paths.back()),
-                                  context.cancellation));
+    WEIR_TRY(download(context, file.path, paths.back()));
   }
   return paths;
 }

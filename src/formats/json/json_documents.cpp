@@ -118,7 +118,7 @@ class Separator {
     if (depth != 1) return;
     if (follows_key(c, is_plain)) {
       has_list_ = true;
-      found_list_ = found_list_ || c == '[';
+      found_list_ = true;
       if (c == '[') list_depth_ = 2;
     } else if (nesting_.depth == 0 && !has_list_ && !line_without_list_) {
       line_without_list_ = object_line_;

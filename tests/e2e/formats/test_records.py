@@ -31,3 +31,8 @@ def test_pages_in_an_array_are_not_taken_for_rows(weir):
 def test_the_key_may_be_written_with_escapes(weir):
     content = json.dumps({"données": [{"a": 1}]})
     assert rows_of(weir, load(weir, content, "--records", "données")) == [(1,)]
+
+
+def test_a_file_whose_only_object_has_null_records_loads_nothing(weir):
+    weir.ok("load", weir.write("page.json", '{"data": [{"id": 1}]}'), "--records", "data")
+    assert weir.ok("load", weir.write("page.json", '{"data": null}'))["recordCount"] == 0

@@ -9,8 +9,7 @@ from tests.support.servers import HOST
 def rows_seen_through(server, key, prefix):
     """Points the pipeline `mine` at a prefix, and returns the rows that the key then gets."""
     server.request("POST", "/pipeline", key=key, json=definition("mine", prefix))
-    answer = server.request("POST", "/query/objectstore", key=key, json={"pipeline": "mine"})
-    return answer.json().get("results", [])
+    return rows_of_mine(server, key)
 
 
 @pytest.mark.parametrize("fate", ["deleted", "moved"])
@@ -55,3 +54,46 @@ def test_a_scoped_key_gets_the_overview_of_its_own_pipelines(weir, server, order
     weir.ok("load", weir.write("salaries.csv", "id\n9\n"))
     overview = server.get("/overview", server.make_key("pipeline:read:catalog=sales"))
     assert [entry["definition"]["name"] for entry in overview["pipelines"]] == ["orders"]
+
+
+def rows_of_mine(server, key):
+    answer = server.request("POST", "/query/objectstore", key=key, json={"pipeline": "mine"})
+    return answer.json().get("results", [])
+
+
+@pytest.fixture
+def early_key(weir, server):
+    """A scoped key whose pipeline pointed at the folder `salaries` before anything was there."""
+    key = server.make_key("*:*:pipeline=mine")
+    server.request("POST", "/pipeline", key=key, json=definition("mine", "salaries"))
+    weir.run("load", weir.write("salaries.csv", "id\n9\n"))
+    return key
+
+
+def test_a_scoped_key_cannot_read_a_table_that_came_to_its_folder_later(server, early_key):
+    assert rows_of_mine(server, early_key) == []
+
+
+def test_a_scoped_key_cannot_erase_a_table_that_came_to_its_folder_later(weir, server, early_key):
+    files = set((weir.home / "store/salaries").rglob("*.parquet"))
+    for route in ("/pipeline/adopt", "/pipeline/reset"):
+        server.request("POST", route, key=early_key, json={"pipeline": "mine"})
+    assert set((weir.home / "store/salaries").rglob("*.parquet")) == files
+
+
+def test_a_scoped_key_cannot_read_an_adopted_table_that_was_left(weir, server):
+    earlier = {"WEIR_HOME": str(weir.folder / "old"), "WEIR_STORE": str(weir.home / "store")}
+    weir.ok("load", weir.write("salaries.csv", "id\n9\n"), env=earlier)
+    weir.ok("pipeline", "adopt", "salaries")
+    weir.ok("pipeline", "delete", "salaries", "--keep-data", "--yes")
+    key = server.make_key("*:*:pipeline=mine")
+    server.request("POST", "/pipeline", key=key, json=definition("mine", "salaries"))
+    assert rows_of_mine(server, key) == []
+
+
+def test_a_key_may_use_the_emptied_folder_of_a_pipeline_of_its_own_label(server):
+    key = server.make_key("*:*:catalog=sales")
+    server.ok("POST", "/pipeline", key=key, json=definition("first", "folder", catalog="sales"))
+    server.wait(server.upload("first", "id\n1\n", key=key))
+    server.ok("DELETE", "/pipeline", key=key, params={"pipeline": "first"})
+    server.ok("POST", "/pipeline", key=key, json=definition("second", "folder", catalog="sales"))

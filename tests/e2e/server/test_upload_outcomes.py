@@ -65,3 +65,12 @@ def test_a_publisher_is_not_done_while_its_latest_upload_waits(serve, orders, sq
     server.upload("orders", "id\n3\n", publisherToken="nightly")
     query = {"publishertoken": "nightly", "withrollup": "true"}
     assert not server.http.get("/api/v1/pipeline/status", params=query).json()["rollup"]["allDone"]
+
+
+def test_pages_of_runs_list_each_run_once_while_an_upload_loads(weir, serve, commit_gate):
+    server = serve(**commit_gate.env)
+    server.upload("orders", "id\n2\n")
+    commit_gate.wait()
+    weir.ok("load", weir.write("other.csv", "id\n1\n"))
+    paged = [run for page in (1, 2, 3) for run in server.get("/runs", limit=1, page=page)]
+    assert [run["runId"] for run in paged] == [run["runId"] for run in server.get("/runs")]

@@ -1,11 +1,13 @@
 """One server's death or mistake costs the others' work nothing."""
 
+import contextlib
 import json
 import sys
 
 import pytest
 
 from tests.e2e.gate import gated
+from tests.support.minio import running_minio
 from tests.support.postgres import psql
 from tests.support.server import eventually
 
@@ -44,6 +46,23 @@ def test_a_server_that_cannot_reach_the_store_fails_no_upload(
     eventually(lambda: mistaken.logged("upload requeued"))
     mistaken.stop()
     assert [run.get("queued") for run in front.get("/runs")] == [True]
+    machines(database_url)
+    run = front.wait(token)
+    assert run["status"] == "success", run["error"]
+
+
+@pytest.mark.parametrize("mistake", ["folder", "endpoint"])
+def test_a_server_with_another_store_fails_no_upload(weir, machines, database_url, bucket, mistake):
+    (front,) = machines(database_url, WEIR_LOAD_WORKERS=0)
+    weir.ok("load", weir.write("orders.csv", "id\n1\n"))
+    token = front.upload("orders", "id\n2\n")
+    with contextlib.ExitStack() as stack:
+        env = {"WEIR_STORE": f"{bucket.url}/typo"}
+        if mistake == "endpoint":
+            env = stack.enter_context(running_minio()).env
+        (mistaken,) = machines(database_url, **env)
+        eventually(lambda: mistaken.logged("upload requeued"))
+        mistaken.stop()
     machines(database_url)
     run = front.wait(token)
     assert run["status"] == "success", run["error"]
