@@ -118,6 +118,7 @@ Reply dispatch(const Operation& operation, const pipeline::Context& context, con
 Reply failure_reply(const Error& error) {
   Json body = {{"error", error.describe()}};
   put_unless_empty(body, "fix", error.fix);
+  if (error.kind == ErrorKind::usage) body["usage"] = true;
   return Reply::of(std::move(body), error);
 }
 

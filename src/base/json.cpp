@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include "base/json_nesting.h"
 #include "base/quick_json.h"
 
 namespace weir {
@@ -9,18 +10,9 @@ namespace {
 constexpr int deepest = 1000;
 
 bool is_too_deep(std::string_view text) {
-  int depth = 0;
-  bool in_string = false;
-  for (size_t i = 0; i < text.size() && depth <= deepest; ++i) {
-    const char c = text[i];
-    if (c == '"') in_string = !in_string;
-    if (in_string) {
-      i += c == '\\' ? 1 : 0;
-    } else {
-      depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
-    }
-  }
-  return depth > deepest;
+  JsonNesting nesting;
+  for (size_t i = 0; i < text.size() && nesting.depth <= deepest; ++i) nesting.pass(text[i]);
+  return nesting.depth > deepest;
 }
 
 }  // namespace

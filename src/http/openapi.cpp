@@ -65,8 +65,8 @@ Result<Json> describe_route(const api::Operation& operation, const api::Route& r
       {"description", "Done"},
       {"content",
        operation.streams.empty() ? content(type, result) : content(operation.streams, text)}};
-  const Json error =
-      WEIR_TRY(api::schema_of("Error{error: string, fix?: string}", schema_prefix, named));
+  const Json error = WEIR_TRY(
+      api::schema_of("Error{error: string, fix?: string, usage?: boolean}", schema_prefix, named));
   entry["responses"]["default"] = {{"description", "What went wrong, and how to fix it"},
                                    {"content", content("application/json", error)}};
   return entry;

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
+
+#include "base/json_nesting.h"
 
 namespace weir::mcp {
 
@@ -14,9 +15,7 @@ class Outline {
 
  private:
   std::string text_;
-  int64_t depth_ = 0;
-  bool in_string_ = false;
-  bool escaped_ = false;
+  JsonNesting nesting_;
 };
 
 }  // namespace weir::mcp

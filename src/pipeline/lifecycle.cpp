@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/wording.h"
+#include "pipeline/definition_change.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/input/reject_log.h"
 #include "pipeline/recovery.h"
@@ -40,34 +41,6 @@ void keep_learned(const Source& current, Source& given) {
   if (!notation.decimal_mark) notation.decimal_mark = current.reading.notation.decimal_mark;
 }
 
-Status check_layout_change(const ObjectStoreTarget& current, const ObjectStoreTarget& given) {
-  const bool same_place = current.provider == given.provider && current.bucket == given.bucket &&
-                          current.prefix == given.prefix;
-  if (!same_place || given.delete_before_write || current.format == given.format) return {};
-  return fail(ErrorKind::invalid,
-              fmt("destination.objectStore.fileFormat: changing from {} to {} would mix two "
-                  "formats in one folder",
-                  spelling(current.format), spelling(given.format)),
-              "Use a new prefixKey, or set deleteBeforeWrite for one run.");
-}
-
-/// Partitions can still change while nothing has been loaded.
-Status check_partition_change(const Context& context, const Definition& current,
-                              const Definition& given) {
-  const ObjectStoreTarget* before = current.object_store();
-  const ObjectStoreTarget* after = given.object_store();
-  if (before == nullptr || after == nullptr || before->prefix != after->prefix ||
-      before->bucket != after->bucket || after->delete_before_write ||
-      before->partition_by == after->partition_by ||
-      !WEIR_TRY(RunStore(context.database).last_landed(current.name))) {
-    return {};
-  }
-  return fail(
-      ErrorKind::invalid,
-      "destination.objectStore.partitionBy: the partitions of a table that has data cannot change",
-      "Use a new prefixKey, set deleteBeforeWrite for one run, or reset the pipeline first.");
-}
-
 Result<Erased> erase_data(const Context& context, state::Lease& lease, const Definition& definition,
                           bool keeps_pipeline) {
   WEIR_TRY(give_up_runs(context, lease, definition.name));
@@ -95,9 +68,7 @@ Result<Definition> merge_definition(const std::optional<Definition>& current, De
   if (!given.provenance) given.provenance = current->provenance;
   if (!given.authoritative) given.authoritative = current->authoritative;
   keep_learned(current->source, given.source);
-  if (current->object_store() != nullptr && given.object_store() != nullptr) {
-    WEIR_TRY(check_layout_change(*current->object_store(), *given.object_store()));
-  }
+  WEIR_TRY(check_format_change(*current, given));
   return given;
 }
 
@@ -109,7 +80,8 @@ Result<Definition> apply_definition(const Context& context, const Definition& gi
       [&](const std::optional<Definition>& current) -> Result<std::optional<Definition>> {
     saved = WEIR_TRY(merge_definition(current, given));
     WEIR_TRY(validate(saved));
-    if (current) WEIR_TRY(check_partition_change(context, *current, saved));
+    if (current && WEIR_TRY(RunStore(context.database).last_landed(current->name)))
+      WEIR_TRY(check_change_over_rows(*current, saved));
     return saved;
   };
   const int64_t version = WEIR_TRY(

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/ids.h"
 #include "base/wording.h"
+#include "formats/header_names.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/load_setup.h"
 #include "pipeline/run_store.h"
@@ -99,7 +100,22 @@ class Attempt {
     report_.run.next_cursor = fetched.cursor.empty() ? cursor_.value : fetched.cursor;
     report_.data_type = fetched.data_type;
     path_ = std::move(fetched.path);
-    return done;
+    return done.and_then([&] { return check_lone_header(fetched.lone_header); });
+  }
+
+  /// The cursor moves past a header, so a row must not pass for one.
+  Status check_lone_header(const std::vector<std::string>& names) const {
+    if (names.empty() || has_rows()) return {};
+    const auto target =
+        WEIR_TRY(pipeline::DefinitionStore(context_.database).find(tap_.target_pipeline));
+    const auto is_column = [&](const std::string& name) {
+      return formats::match_column(target->source.fields, name).has_value();
+    };
+    if (!target || target->source.fields.empty() || std::ranges::any_of(names, is_column))
+      return {};
+    return fail(ErrorKind::bad_data,
+                fmt("{} gave one list, which is not the pipeline's header", source_name()),
+                "Have it give the header before its rows, every time.");
   }
 
   Status look_at_rows() {

@@ -1,5 +1,7 @@
 #include "cli/remote/client.h"
 
+#include <algorithm>
+
 #include "api/route.h"
 #include "base/file.h"
 #include "base/folder.h"
@@ -55,6 +57,12 @@ Result<std::string> path_of(const api::Operation& operation, const api::Route& r
   return path;
 }
 
+/// Whether a header would arrive with exactly this text.
+bool fits_header(std::string_view text) {
+  return !text.empty() && text.size() <= 1024 &&
+         std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~' && c != '%'; });
+}
+
 ErrorKind kind_of(int status) {
   if (status == 401 || status == 403) return ErrorKind::denied;
   if (status == 429) return ErrorKind::busy;
@@ -70,7 +78,8 @@ Result<api::Reply> reply_of(const api::Operation& operation, const net::Response
                 fmt("the server at WEIR_URL answered {}, and not as Weir does", response.status),
                 "Check that WEIR_URL is the address of `weir serve`.");
   }
-  const Error failure{kind_of(response.status), body["error"]};
+  const bool is_usage = body.value("usage", Json()) == true;
+  const Error failure{is_usage ? ErrorKind::usage : kind_of(response.status), body["error"]};
   return api::Reply::of(std::move(body), failure);
 }
 
@@ -131,6 +140,9 @@ Result<api::Reply> Client::call(const api::Operation& operation, const Json& inp
                        .timeout_ms = longest_silence_ms};
   if (const api::Parameter* uploads = api::files_parameter(operation)) {
     rest.erase(uploads->name);
+    // The server reads this before the form, and so lets a repeat past a full queue.
+    if (const std::string key = rest.value("idempotencyKey", ""); fits_header(key))
+      request.headers["Idempotency-Key"] = key;
     std::vector<net::FormPart> parts = fields_of(rest);
     for (const api::GivenFile& file : files) parts.push_back({"file", file.name, file.path});
     return reply_of(operation, WEIR_TRY(net::post_form(request, parts, cancellation())));

@@ -1,5 +1,6 @@
 #include "formats/json/json_documents.h"
 
+#include "base/json_nesting.h"
 #include "base/json_reader.h"
 #include "base/text.h"
 #include "base/wording.h"
@@ -9,26 +10,6 @@ namespace weir::formats {
 namespace {
 
 bool is_json_space(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
-
-/// Follows strings and brackets, and leaves the rest of the grammar to the parser.
-struct Nesting {
-  int64_t depth = 0;
-  bool in_string = false;
-  bool escaped = false;
-
-  void pass(char c) {
-    if (in_string) {
-      in_string = escaped || c != '"';
-      escaped = !escaped && c == '\\';
-    } else if (c == '"') {
-      in_string = true;
-    } else if (c == '{' || c == '[') {
-      ++depth;
-    } else if (c == '}' || c == ']') {
-      --depth;
-    }
-  }
-};
 
 class Separator {
  public:
@@ -141,7 +122,7 @@ class Separator {
   }
 
   std::optional<std::string> records_;
-  Nesting nesting_;
+  JsonNesting nesting_;
   int64_t list_depth_ = 0;  // Of the items of the array of rows, while inside it.
   bool at_line_start_ = true;
   bool in_comment_ = false;
@@ -160,7 +141,7 @@ bool starts_with_object_line(std::string_view start) {
   start = trim(start);
   const std::string_view line = trim(start.substr(0, start.find('\n')));
   if (!line.starts_with('{')) return false;
-  Nesting nesting;
+  JsonNesting nesting;
   for (size_t i = 0; i < line.size(); ++i) {
     nesting.pass(line[i]);
     if (nesting.depth == 0) return i + 1 == line.size();

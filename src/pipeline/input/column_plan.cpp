@@ -13,15 +13,6 @@ using formats::ColumnRequest;
 using formats::FoundColumn;
 using formats::Origin;
 
-/// Whether every value of `from` is one of `to`, so that the table can change its type in place.
-bool widens(const ColumnType& from, const ColumnType& to) {
-  if (from.is_nested()) return holds_all_of(to, from);
-  if (from.kind == TypeKind::decimal)
-    return to.kind == from.kind && to.scale == from.scale && to.size > from.size;
-  return (from.is_integer() && to.is_integer() && to.kind > from.kind) ||
-         (from.kind == TypeKind::real && to.kind == TypeKind::double_precision);
-}
-
 /// The fields of `wanted` that `found` lacks, at any depth, each with its path.
 void find_absent(const ColumnType& wanted, const ColumnType& found, const std::string& path,
                  std::vector<std::string>& absent) {
@@ -235,6 +226,14 @@ class Planner {
 };
 
 }  // namespace
+
+bool widens(const ColumnType& from, const ColumnType& to) {
+  if (from.is_nested()) return holds_all_of(to, from);
+  if (from.kind == TypeKind::decimal)
+    return to.kind == from.kind && to.scale == from.scale && to.size > from.size;
+  return (from.is_integer() && to.is_integer() && to.kind > from.kind) ||
+         (from.kind == TypeKind::real && to.kind == TypeKind::double_precision);
+}
 
 Columns ColumnPlan::columns() const {
   Columns result;

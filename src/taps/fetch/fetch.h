@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/cancellation.h"
 #include "base/folder.h"
@@ -30,6 +31,7 @@ struct Fetched {
   std::optional<DataType> data_type;  // Nothing where the file is blank.
   std::string cursor;                 // Empty where the tap gave none.
   std::string logs;
+  std::vector<std::string> lone_header;  // The first list of a tap that gave no other.
 };
 
 /// Has the tap write its rows to a file. `fetched.logs` are set even if that fails, as bounded

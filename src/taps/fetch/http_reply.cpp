@@ -20,10 +20,7 @@ class ReplyUnpacker final : public Json::json_sax_t {
   Status finish() {
     WEIR_TRY(status_);
     if (!has_data_) return fail(ErrorKind::bad_data, "it has no data", reply_contract);
-    if (is_row_alone_) {
-      return fail(ErrorKind::bad_data,
-                  "the only list in its data is no header: give the names first", reply_contract);
-    }
+    if (!has_rows_) WEIR_TRY(keep_lone_header());
     return rows_.write(lines_);
   }
 
@@ -71,6 +68,16 @@ class ReplyUnpacker final : public Json::json_sax_t {
   int value_depth() const { return member_ == "data" ? 2 : 1; }
   bool is_in_list_row() const { return member_ == "data" && depth_ == 3 && is_list_row_; }
 
+  Status keep_lone_header() {
+    if (!is_header_text_) {
+      return fail(ErrorKind::bad_data,
+                  "the only list in its data is no header: give the names first", reply_contract);
+    }
+    for (const std::string& name : header_)
+      fetched_.lone_header.push_back(WEIR_TRY(parse_json(name)).get<std::string>());
+    return {};
+  }
+
   bool refuse(std::string problem) {
     status_ = fail(ErrorKind::bad_data, std::move(problem), reply_contract);
     return false;
@@ -96,7 +103,7 @@ class ReplyUnpacker final : public Json::json_sax_t {
     }
     if (member_ == "data" && depth_ <= 2) return refuse("its data is not a list of records");
     if (is_in_list_row() && !has_header_) {
-      is_row_alone_ = is_row_alone_ || !text.starts_with('"');
+      is_header_text_ = is_header_text_ && text.starts_with('"');
       header_.push_back(text.starts_with('"') ? text : to_text(text));
       ++cells_;
       return true;
@@ -143,7 +150,7 @@ class ReplyUnpacker final : public Json::json_sax_t {
     if (member_ == "state" && value_ != "null") fetched_.cursor = value_;
     if (member_ == "data") {
       (lines_ += value_) += '\n';
-      is_row_alone_ = false;
+      has_rows_ = true;
     }
     value_.clear();
     if (lines_.size() >= 1 << 20) status_ = rows_.write(std::exchange(lines_, {}));
@@ -162,7 +169,8 @@ class ReplyUnpacker final : public Json::json_sax_t {
   bool has_data_ = false;
   bool has_header_ = false;
   bool is_list_row_ = false;
-  bool is_row_alone_ = false;  // The header holds more than texts, and nothing has followed it.
+  bool is_header_text_ = true;
+  bool has_rows_ = false;
 };
 
 }  // namespace

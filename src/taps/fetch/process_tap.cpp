@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/json_reader.h"
 #include "base/process/process.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -129,6 +130,10 @@ Status fetch_from_process(const FetchRequest& request, Fetched& fetched) {
     return fail(explained_exit(ended.error(), request, exit.log));
   if (!File::open(fetched.path))
     return fail(ErrorKind::bad_data, "the script ended before fetch() did", "Nothing was loaded.");
+  if (is_python) {
+    const std::string names = WEIR_TRY(read_file(fetched.path + ".header"));
+    fetched.lone_header = WEIR_TRY(JsonReader::parse(names)).texts();
+  }
 
   const auto state = File::open(state_path);
   if (!state && state.error().kind != ErrorKind::not_found) return fail(state.error());

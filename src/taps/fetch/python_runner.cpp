@@ -45,9 +45,8 @@ def frame_rows(value):
     return None
 
 
-def records(result):
+def records(result, lone_header):
     header = None
-    is_row_alone = False
     is_one = isinstance(result, dict) or hasattr(result, "columns")
     for item in [result] if is_one else result:
         if isinstance(item, dict):
@@ -67,24 +66,25 @@ def records(result):
             if any(isinstance(name, (list, tuple, dict)) for name in item):
                 raise TypeError("fetch() gave a list of rows for its header: use yield from")
             header = [str(name) for name in item]
-            is_row_alone = not all(isinstance(name, str) for name in item)
+            lone_header.extend(item)
             if len(set(header)) < len(header):
                 raise ValueError("the header that fetch() gave has a name twice")
         elif len(item) != len(header):
             raise ValueError(f"a row has {len(item)} values, and the header {len(header)} names")
         else:
-            is_row_alone = False
+            lone_header.clear()
             yield dict(zip(header, item))
-    if is_row_alone:
+    if not all(isinstance(name, str) for name in lone_header):
         raise ValueError("the only list that fetch() gave is no header: give the names first")
 
 
-def write(result, out):
+def write(result, out, lone_header):
     if isinstance(result, str):
         out.write(result)
         return
     limit = int(os.environ.get("WEIR_TAP_TEST_LIMIT", 0))
-    for count, record in enumerate(records(() if result is None else result), start=1):
+    rows = records(() if result is None else result, lone_header)
+    for count, record in enumerate(rows, start=1):
         try:
             line = encode(record)
         except ValueError:
@@ -104,8 +104,11 @@ def main(source, shown, output):
         exec(compile(file.read(), shown, "exec"), module.__dict__)
     if not callable(getattr(module, "fetch", None)):
         raise NameError("the script defines no function fetch()")
+    lone_header = []
     with open(output + ".part", "w", encoding="utf-8", newline="") as out:
-        write(module.fetch(), out)
+        write(module.fetch(), out, lone_header)
+    with open(output + ".header", "w", encoding="utf-8") as file:
+        file.write(encode([str(name) for name in lone_header]))
     for name in ("DATRIS_STATE", "WEIR_STATE"):
         if getattr(module, name, None) is not None:
             with open(state_file, "w", encoding="utf-8") as file:

@@ -58,3 +58,12 @@ def test_a_repeat_gets_the_first_token_from_a_full_queue(serve, orders):
     headers = {"Idempotency-Key": "k"}
     first = server.upload("orders", "id\n2\n", headers=headers)
     assert server.upload("orders", "id\n2\n", headers=headers) == first
+
+
+def test_a_remote_load_that_repeats_its_key_is_told_apart_by_a_full_queue(weir, serve, orders):
+    server = serve(WEIR_LOAD_WORKERS=0, WEIR_MAX_QUEUE=1)
+    server.upload("orders", "id\n2\n", headers={"Idempotency-Key": "k"})
+    other = ("load", weir.write("other.csv", "id\n3\n"), "--pipeline", "orders")
+    remote = {"WEIR_URL": server.url, "WEIR_RETRY_SECONDS": "0"}
+    assert "queue is full" in weir.fails(*other, env=remote)["error"]
+    assert "for other content" in weir.fails(*other, "--idempotency-key=k", env=remote)["error"]

@@ -65,6 +65,11 @@ def test_changes_are_made_on_the_server(weir, worker, orders):
     assert "own machine" in worker.fails("secret", "set", "a", "--profile", "p", status=2)["error"]
 
 
+def test_wrong_usage_exits_as_it_would_on_the_server(weir, worker, orders):
+    wrong = ("audit", "--since", "soon")
+    assert worker.fails(*wrong, status=2) == weir.fails(*wrong, status=2)
+
+
 def test_a_result_that_the_server_would_cut_is_a_failure(worker):
     assert "WEIR_MAX_QUERY_ROWS" in worker.fails("query", "from range(10001)")["error"]
 

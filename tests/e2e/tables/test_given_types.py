@@ -1,4 +1,6 @@
-"""What --type may do to a pipeline that has rows."""
+"""What --type, or a type in the definition, may do to a pipeline that has rows."""
+
+import json
 
 from pyiceberg.catalog.memory import InMemoryCatalog
 from pyiceberg.types import StringType
@@ -38,3 +40,20 @@ def test_plain_files_refuse_a_change_of_type_that_would_double_a_partition(weir)
     load(weir, "id,day\n1,2024-01-01\n")
     assert "cannot become timestamp" in weir.fails("load", "t.csv", "--type=day=timestamp")["error"]
     assert weir.ids("t") == [1]
+
+
+def test_plain_files_refuse_a_change_of_type_in_the_definition_until_a_reset(weir):
+    def typed(id_type, day_type):
+        fields = [{"name": "id", "type": id_type}, {"name": "day", "type": day_type}]
+        plain = definition(fileFormat="parquet", partitionBy=["day"], writeMode="overwrite")
+        return plain | {"source": {"schemaProperties": {"fields": fields}}}
+
+    apply(weir, typed("int", "date"))
+    load(weir, "id,day\n1,2024-01-01\n")
+    apply(weir, typed("bigint", "date"))
+    changed = typed("bigint", "timestamp")
+    refused = weir.fails("pipeline", "apply", "-", stdin=json.dumps(changed))
+    assert "column day is date in the pipeline's files" in refused["error"]
+    assert weir.ids("t") == [1]
+    weir.ok("pipeline", "reset", "t", "--yes")
+    apply(weir, changed)

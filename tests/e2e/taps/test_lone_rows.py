@@ -11,7 +11,9 @@ def python_tap(weir, body):
     save_tap(weir, scriptPath=weir.write("rates.py", script).name)
 
 
-@pytest.mark.parametrize("body", ["yield [(1, 'a'), (2, 'b')]", "return [(2, 'b')]"])
+@pytest.mark.parametrize(
+    "body", ["yield [(1, 'a'), (2, 'b')]", "return [(2, 'b')]", "yield '2', 'b'"]
+)
 def test_a_scripts_rows_are_not_taken_for_a_header_and_passed(weir, body):
     load(weir, "id,note\n0,z\n", name="rates")
     python_tap(weir, body)
@@ -27,13 +29,22 @@ def test_named_tuples_need_no_header(weir, body):
     assert weir.ids("rates") == [1]
 
 
-def test_an_endpoints_only_row_is_not_taken_for_a_header_and_passed(weir):
+@pytest.mark.parametrize("row", [[2, "b"], ["2", "b"]])
+def test_an_endpoints_only_row_is_not_taken_for_a_header_and_passed(weir, row):
     load(weir, "id,note\n0,z\n", name="rates")
     with Endpoint() as endpoint:
-        endpoint.reply = {"type": "csv", "data": [[2, "b"]], "state": {"after": 2}}
+        endpoint.reply = {"type": "csv", "data": [row], "state": {"after": 2}}
         save_tap(weir, endpointUrl=endpoint.url)
-        assert "no header" in weir.fails("tap", "run", "rates")["error"]
+        assert "header" in weir.fails("tap", "run", "rates")["error"]
     assert not cursor(weir)
+
+
+def test_a_header_without_rows_moves_the_cursor(weir):
+    load(weir, "id,note\n0,z\n", name="rates")
+    python_tap(weir, "yield 'ID', 'Note'")
+    weir.ok("tap", "run", "rates")
+    assert cursor(weir)
+    assert weir.ids("rates") == [0]
 
 
 def test_a_commands_only_line_is_not_taken_for_a_header_and_passed(weir):

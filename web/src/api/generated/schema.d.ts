@@ -506,6 +506,7 @@ export interface components {
         Error: {
             error: string;
             fix?: string;
+            usage?: boolean;
         };
         Field: {
             comment?: string;
