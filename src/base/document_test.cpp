@@ -45,6 +45,7 @@ TEST(Json, AnErrorDoesNotRepeatTheInput) {
   ASSERT_FALSE(parsed);
   EXPECT_FALSE(parsed.error().describe().contains("hunter2"));
   EXPECT_TRUE(fails_with(parse_json(std::string(5000, '[')), ErrorKind::invalid, "too deeply"));
+  EXPECT_TRUE(fails_with(parse_json(std::string_view()), ErrorKind::invalid, "invalid JSON"));
 }
 
 TEST(Json, IsReadAlikeByBothParsers) {

@@ -37,6 +37,7 @@ Json converted(simdjson::dom::element element) {
 }  // namespace
 
 std::optional<Json> parse_quickly(std::string_view text, size_t deepest) {
+  if (text.empty()) return std::nullopt;  // Its data may be null, which simdjson would copy from.
   simdjson::dom::parser parser;
   simdjson::dom::element root;
   if (parser.allocate(text.size(), deepest) != simdjson::SUCCESS ||
