@@ -20,6 +20,14 @@ def find_binary():
     return binary
 
 
+def sanitizer_settings():
+    """What `./dev test threads` sets for the program. Empty in other runs."""
+    if "TSAN_OPTIONS" not in os.environ:
+        return {}
+    names = ("TSAN_OPTIONS", "ARROW_DEFAULT_MEMORY_POOL")
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
 class Weir:
     """One installation. Commands run in `folder` and see the variables in `env`, and no others."""
 
@@ -27,9 +35,7 @@ class Weir:
         self.binary = find_binary()
         self.folder = folder
         self.home = folder / "weir-home"  # Not created here, because weir must do that itself.
-        self.env = bare_environment(folder) | {"WEIR_HOME": str(self.home)}
-        if options := os.environ.get("TSAN_OPTIONS"):
-            self.env["TSAN_OPTIONS"] = options
+        self.env = bare_environment(folder) | sanitizer_settings() | {"WEIR_HOME": str(self.home)}
         self._started = []
 
     def write(self, name, content):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.weir import ROOT, find_binary
+from tests.support.weir import ROOT, find_binary, sanitizer_settings
 from tests.workspace import Workspace
 
 
@@ -29,7 +29,8 @@ def test_the_tarball_runs_elsewhere_in_an_empty_environment(weir, serve, tmp_pat
     assert (search.returncode, search.stdout) == (1, "")
 
     (tmp_path / "link").symlink_to(top / "bin/weir")
-    weir.binary, weir.env = tmp_path / "link", {"WEIR_HOME": str(weir.home)}
+    weir.binary = tmp_path / "link"
+    weir.env = sanitizer_settings() | {"WEIR_HOME": str(weir.home)}
     weir.ok("load", weir.write("orders.csv", "id,city\n1,Köln\n".encode("cp1252")))
     assert weir.ok("query", "select city from orders")["results"] == [{"city": "Köln"}]
     server = serve()
