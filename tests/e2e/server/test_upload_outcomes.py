@@ -39,10 +39,10 @@ def test_a_waiting_upload_is_found_by_its_first_characters(weir, serve, orders):
 
 def test_a_failed_load_with_a_failed_uploads_key_is_announced(weir, serve, orders, hook):
     server = serve(**hook.env)
+    delivered(hook, 1)  # Events that wait together arrive in any order.
     server.wait(server.upload("orders", "id\nx\n", idempotencyKey="monday"))
     delivered(hook, 2)
     weir.fails("load", weir.write("orders.csv", "id\ny\n"), "--idempotency-key", "monday")
-    weir.ok("load", weir.write("orders.csv", "id\n3\n"))
     statuses = [event["data"]["status"] for event in delivered(hook, 3)]
     assert statuses[:3] == ["success", "error", "error"]
 
@@ -50,8 +50,9 @@ def test_a_failed_load_with_a_failed_uploads_key_is_announced(weir, serve, order
 def test_a_load_with_a_failed_uploads_key_does_not_take_its_token(weir, serve, orders, hook):
     server = serve(**hook.env)
     server.wait(server.upload("orders", "id\nx\n", idempotencyKey="monday"))
-    weir.ok("load", weir.write("orders.csv", "id\n2\n"), "--idempotency-key", "monday")
-    assert "pipelineToken" not in delivered(hook, 3)[2]["data"]
+    run = weir.ok("load", weir.write("orders.csv", "id\n2\n"), "--idempotency-key", "monday")
+    announced = {event["data"]["runId"]: event["data"] for event in delivered(hook, 3)}
+    assert "pipelineToken" not in announced[run["runId"]]
 
 
 def test_a_publisher_is_not_done_while_its_latest_upload_waits(serve, orders, sqlite):
