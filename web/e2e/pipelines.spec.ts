@@ -159,3 +159,17 @@ test("a table is previewed at a snapshot, and rolled back to it", async ({ page 
   await button(page, "Close").click();
   await expect(oldest).toContainText("current");
 });
+
+test("a dialog opens again straight after it was dismissed", async ({ page }) => {
+  await page.goto("/pipelines/web_orders/definition");
+  const opener = button(page, "Delete the pipeline");
+  await opener.click();
+  await expect(page.getByRole("dialog")).toBeVisible();
+  await opener.evaluate(async (element: HTMLElement) => {
+    document.querySelector("dialog")?.requestClose(); // As Escape does.
+    await Promise.resolve();
+    element.click(); // Before the browser has sent the close event.
+    await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  });
+  await expect(button(page.getByRole("dialog"), "Cancel")).toBeFocused();
+});

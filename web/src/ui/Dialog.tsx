@@ -42,7 +42,9 @@ export function Dialog(props: {
       aria-label={props.title}
       onClose={close}
       onCancel={(event) => {
+        // The close event comes later, and would shut a dialog that was opened meanwhile.
         if (props.busy) event.preventDefault();
+        else close();
       }}
       onClick={(event) => {
         if (props.kind === "palette" && event.target === element.current) close();
