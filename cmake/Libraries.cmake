@@ -3,12 +3,23 @@ target_include_directories(weir_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(weir_options INTERFACE
   -Wall -Wextra -Wpedantic -Wnon-virtual-dtor -Wimplicit-fallthrough
   -Wno-missing-field-initializers)  # Designated initialisers leave defaults out on purpose.
+# Arrow's macros use __COUNTER__.
+target_compile_options(weir_options INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-c2y-extensions>)
 target_link_libraries(weir_options INTERFACE Threads::Threads)
 target_link_options(weir_options INTERFACE LINKER:--as-needed)
 if(WEIR_SANITIZE)
   target_compile_options(weir_options INTERFACE
     -fsanitize=${WEIR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_link_options(weir_options INTERFACE -fsanitize=${WEIR_SANITIZE})
+endif()
+
+# GCC gains nothing from this: it spends its time on templates, which it does not keep.
+if(WEIR_PRECOMPILE)
+  target_compile_options(weir_options INTERFACE "SHELL:-Xclang -fno-pch-timestamp")
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
+  add_library(weir_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+  target_link_libraries(weir_precompiled PRIVATE weir_options Arrow::arrow_shared)
+  target_precompile_headers(weir_precompiled PRIVATE ${CMAKE_CURRENT_LIST_DIR}/precompiled.h)
 endif()
 
 if(WEIR_BUILD_TESTS)
@@ -22,6 +33,9 @@ endif()
 function(compile_by_folder target)
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD ${WEIR_UNITY} UNITY_BUILD_MODE GROUP UNITY_BUILD_RELOCATABLE ON)
+  if(WEIR_PRECOMPILE)
+    target_precompile_headers(${target} REUSE_FROM weir_precompiled)
+  endif()
   foreach(source IN LISTS ARGN)
     cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE relative)
     cmake_path(GET relative PARENT_PATH folder)

@@ -11,7 +11,7 @@ dependencies:
   - mold=2.40.4
   - pkg-config=0.29.2
   - clang-tools=22.1.0
-  - clang-22=22.1.5  # clang-tidy needs its built-in headers
+  - clang-22=22.1.5  # Compiles the debug build, and has the built-in headers that clang-tidy needs
   - libarrow=25.0.0
   - libparquet=25.0.0
   - libduckdb=1.5.1
@@ -29,12 +29,17 @@ dependencies:
   - gtest=1.17.0
   - rapidcheck=2023.4.13
   - aws-sdk-cpp=1.11.833
+  - azure-storage-blobs-cpp=12.18.0
+  - azure-storage-files-datalake-cpp=12.16.0
+  - azure-identity-cpp=1.13.3
   - libutf8proc=2.11.3
   - libiconv=1.18
   - xxhash=0.8.3
   - cpp-httplib=0.43.2
+  - libboost-headers=1.91.0
   - simdjson=4.6.11
-  - libarchive=3.8.9
+  - libarchive=3.8.7=lgpl_*  # The other build links LZO, which is GPL
   - expat=2.8.5
+  - freexl=2.0.0
   - re2=2025.11.05
   - patchelf=0.19.2

@@ -11,6 +11,8 @@ dependencies:
   - sqlalchemy=2.1.4
   - s3fs=2026.9.0
   - boto3=1.43.65
+  - azure-storage-blob=12.31.0
+  - google-cloud-storage=3.13.0
   - fastavro=1.12.1
   - python-duckdb=1.5.1
   - pytz=2026.5  # DuckDB's Python client needs it for timestamptz
