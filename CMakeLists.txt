@@ -10,7 +10,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(WEIR_BUILD_TESTS "Build the unit tests" ON)
 option(WEIR_UNITY "Compile each folder as one unit" ON)
-option(WEIR_PRECOMPILE "Precompile the common headers, which halves Clang's time" OFF)
+set(WEIR_PRECOMPILE_IN "" CACHE PATH "Where to keep a precompiled header, for Clang")
 set(WEIR_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize names them")
 
 include(cmake/Dependencies.cmake)

@@ -1,4 +1,4 @@
-"""Reads the commands that CMake gives GCC and turns them into flags for Clang."""
+"""Reads the commands that CMake gives the compiler and turns them into flags for clang-tidy."""
 
 import json
 import re
@@ -16,7 +16,7 @@ LANGUAGE = ("-std=", "-fno-exceptions", "-fno-rtti", "-fsigned-char", "-funsigne
 PROCESSOR = ("-march=", "-msse", "-mavx", "-mbmi", "-mpclmul")
 KEPT = ("-D", "-U", "-O", "-W", "-pthread", *LANGUAGE, *PROCESSOR)
 # Without -Werror, .clang-tidy alone decides which of Clang's warnings count.
-DROPPED = ("-Werror", "-Winvalid-pch", "-Wa,", "-Wl,", "-Wp,")
+DROPPED = ("-Werror", "-Wa,", "-Wl,", "-Wp,")
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,13 @@ def clang_flags(arguments: list[str], directory: Path) -> tuple[str, ...]:
     flags: list[str] = []
     remaining = iter(arguments)
     for argument in remaining:
+        if argument == "-Xclang":  # Names the precompiled header, which would hide a missing include.
+            next(remaining)
+            continue
         if argument in VALUE_FLAGS:
             argument += next(remaining)
         if flag := next((flag for flag in PATH_FLAGS if argument.startswith(flag)), None):
-            path = (directory / argument.removeprefix(flag)).resolve()
-            if not path.name.startswith("cmake_pch"):
-                flags += [flag, str(path)]
+            flags += [flag, str((directory / argument.removeprefix(flag)).resolve())]
         elif argument.startswith(KEPT) and not argument.startswith(DROPPED):
             flags.append(argument)
     return (*flags, "-Wno-unknown-warning-option")
