@@ -39,7 +39,8 @@ endfunction()
 # weir_library(NAME [USES library...] [LINKS target...])
 #
 # Makes src/NAME the library weir_NAME, and its *_test.cpp files the program NAME_test.
-# USES names other folders; LINKS names outside libraries.
+# USES names other folders; LINKS names outside libraries; so may the folder's links.cmake, for
+# those that only it uses.
 function(weir_library name)
   cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -51,6 +52,10 @@ function(weir_library name)
   add_library(weir_${name} STATIC ${sources})
   compile_by_folder(weir_${name} ${sources})
   target_link_libraries(weir_${name} PUBLIC weir_options ${ARG_USES} ${ARG_LINKS})
+  file(GLOB links CONFIGURE_DEPENDS ${name}/links.cmake)
+  if(links)
+    include(${links})
+  endif()
 
   if(WEIR_BUILD_TESTS AND tests)
     add_executable(${name}_test EXCLUDE_FROM_ALL ${tests})

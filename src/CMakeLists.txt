@@ -11,7 +11,7 @@ weir_library(formats USES model
   PkgConfig::Zstd)
 weir_library(sql USES model LINKS DuckDB::adbc)
 
-weir_library(storage USES net LINKS aws-cpp-sdk-s3 aws-cpp-sdk-core)
+weir_library(storage USES net)
 weir_library(access USES net state)
 weir_library(databricks USES net LINKS simdjson::simdjson)
 weir_library(search USES model state)
@@ -32,14 +32,14 @@ weir_library(doctor USES destinations mirror)
 weir_library(api USES discovery query doctor)
 
 weir_library(cli USES api LINKS CLI11::CLI11)
-weir_library(http USES api LINKS httplib::httplib anl)
+weir_library(http USES api)
 weir_library(mcp USES api)
 
 add_executable(weir main.cpp)
 target_link_libraries(weir PRIVATE weir_cli weir_http weir_mcp)
 
 # A heavy header compiles once, not again with each change to its neighbours.
-set_property(SOURCE base/quick_json.cpp cli/command_line.cpp http/server.cpp
+set_property(SOURCE base/quick_json.cpp cli/command_line.cpp
   PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 # A load spends its time here, in small functions that -O2 leaves as calls.
 target_compile_options(weir_formats PRIVATE $<$<CONFIG:Release>:-O3>)

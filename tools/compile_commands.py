@@ -44,7 +44,9 @@ def clang_flags(arguments: list[str], directory: Path) -> tuple[str, ...]:
     flags: list[str] = []
     remaining = iter(arguments)
     for argument in remaining:
-        if argument == "-Xclang":  # Names the precompiled header, which would hide a missing include.
+        if (
+            argument == "-Xclang"
+        ):  # Names the precompiled header, which would hide a missing include.
             next(remaining)
             continue
         if argument in VALUE_FLAGS:

@@ -4,9 +4,9 @@
 
 #include "access/key_rotation.h"
 #include "access/keys.h"
-#include "api/workers/log.h"
 #include "api/workers/notifications.h"
 #include "base/json.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "http/server.h"
@@ -44,15 +44,14 @@ Status serve(const api::Install& install, McpHandler mcp, const Cancellation& st
   service.start_workers(api::Duties::all);
   const std::jthread listening([&] { server->run(); });
   const std::string host = address.host.contains(':') ? fmt("[{}]", address.host) : address.host;
-  api::log_event("listening",
-                 {{"url", fmt("{}://{}:{}", settings.tls_key.empty() ? "http" : "https", host,
-                              server->port())},
-                  {"version", version()},
-                  {"keyRequired", needs_key}});
+  log_event("listening", {{"url", fmt("{}://{}:{}", settings.tls_key.empty() ? "http" : "https",
+                                      host, server->port())},
+                          {"version", version()},
+                          {"keyRequired", needs_key}});
 
   while (stopping.sleep(60'000)) {
   }
-  api::log_event("stopping", {{"graceSeconds", settings.shutdown_seconds}});
+  log_event("stopping", {{"graceSeconds", settings.shutdown_seconds}});
   service.begin_shutdown();
   server->stop();
   return {};

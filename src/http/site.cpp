@@ -1,7 +1,7 @@
 #include "http/site.h"
 
-#include "api/workers/log.h"
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "http/address.h"
 #include "http/openapi.h"
@@ -13,7 +13,7 @@ namespace {
 
 /// Anyone may be asking, so the reason goes only to the log.
 Response state_is_down(const Error& reason) {
-  api::log_failure("the state database failed", fail(reason));
+  log_failure("the state database failed", fail(reason));
   return error_response({ErrorKind::unavailable, "the server cannot reach its state database",
                          "Try again later. Its log has the reason."},
                         503);
@@ -46,7 +46,7 @@ Response Site::answer(const Request& request) const {
   if (request.method != "GET" || response.status >= 400 || service_.install().server().log_reads) {
     Json fields = request.facts();
     fields.update({{"status", response.status}, {"durationMs", steady_ms() - started_ms}});
-    api::log_event("request", fields, response.status >= 500 ? "error" : "info");
+    log_event("request", fields, response.status >= 500 ? "error" : "info");
   }
   return response;
 }

@@ -59,7 +59,7 @@ def test_another_clone_has_the_same_key(checkout):
 def test_only_flags_that_clang_needs_are_kept():
     command = (
         "g++ -DA=1 -D B -I../src -isystem /env/include -O3 -std=c++23 -Wall -Werror -fmodules-ts"
-        " -fno-fat-lto-objects -Winvalid-pch -include /p/build/cmake_pch.hxx -o a.o -c ../src/a.cpp"
+        " -fno-fat-lto-objects -Xclang -include-pch -Xclang /p/all.pch -o a.o -c ../src/a.cpp"
     )
     assert " ".join(clang_flags(command.split(), Path("/p/build"))) == (
         "-DA=1 -DB -I /p/src -isystem /env/include -O3 -std=c++23 -Wall -Wno-unknown-warning-option"

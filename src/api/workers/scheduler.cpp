@@ -3,10 +3,10 @@
 #include <map>
 
 #include "api/dispatch.h"
-#include "api/workers/log.h"
 #include "base/clock.h"
 #include "base/cron/cron.h"
 #include "base/json.h"
+#include "base/log.h"
 #include "base/text.h"
 
 namespace weir::api {

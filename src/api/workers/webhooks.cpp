@@ -4,11 +4,11 @@
 
 #include "api/loading/run_json.h"
 #include "api/queue/upload_runs.h"
-#include "api/workers/log.h"
 #include "api/workers/notifications.h"
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/json.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "net/http.h"
 #include "net/url.h"

@@ -2,10 +2,10 @@
 
 #include "api/queue/staging.h"
 #include "api/queue/upload_worker.h"
-#include "api/workers/log.h"
 #include "api/workers/scheduler.h"
 #include "api/workers/webhooks.h"
 #include "base/clock.h"
+#include "base/log.h"
 
 namespace weir::api {
 namespace {

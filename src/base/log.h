@@ -5,7 +5,7 @@
 #include "base/json_fwd.h"
 #include "base/result.h"
 
-namespace weir::api {
+namespace weir {
 
 /// One line of JSON on standard error. While nobody reads there, lines are dropped and counted,
 /// so that a stalled log never stalls the server.
@@ -14,4 +14,4 @@ void log_event(std::string_view message, const Json& fields, std::string_view le
 /// Logs a failure of background work, which is tried again.
 void log_failure(std::string_view what, const Status& status);
 
-}  // namespace weir::api
+}  // namespace weir

@@ -1,14 +1,24 @@
-#include "api/workers/log.h"
+#include "base/log.h"
 
 #include <poll.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
 #include <mutex>
 
+#include "base/assert.h"
+#include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/json.h"
 
-namespace weir::api {
+namespace weir {
+namespace {
+
+std::atomic<bool> logs_ignored_failures = false;
+
+}  // namespace
 
 void log_event(std::string_view message, const Json& fields, std::string_view level) {
   Json line = {{"ts", iso_instant(now_ms())}, {"level", level}, {"message", message}};
@@ -28,4 +38,16 @@ void log_failure(std::string_view what, const Status& status) {
   if (!status) log_event(what, {{"error", status.error().describe()}}, "error");
 }
 
-}  // namespace weir::api
+void log_ignored_failures() { logs_ignored_failures = true; }
+
+void detail::log_ignored(std::string_view what, const Error& error) {
+  if (logs_ignored_failures) log_event(what, {{"ignored", error.describe()}}, "warn");
+}
+
+void detail::assertion_failed(const char* condition, const char* file, int line) {
+  std::fprintf(stderr, "weir: internal error at %s:%d: %s does not hold. Please report this.\n",
+               file, line, condition);
+  std::abort();
+}
+
+}  // namespace weir
