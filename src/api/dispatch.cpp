@@ -143,7 +143,8 @@ int http_status(ErrorKind kind) {
     case ErrorKind::unsupported: return 400;
     case ErrorKind::denied: return 403;
     case ErrorKind::not_found: return 404;
-    case ErrorKind::conflict: return 409;
+    case ErrorKind::conflict:
+    case ErrorKind::superseded: return 409;
     case ErrorKind::too_large: return 413;
     case ErrorKind::busy: return 429;
     case ErrorKind::unavailable:

@@ -43,14 +43,9 @@ Result<std::unique_ptr<state::Lease>> Install::try_lease(const std::string& name
 
 pipeline::Context Install::context(access::Actor actor, const Cancellation& cancellation,
                                    pipeline::Observer& observer) const {
-  return {settings(),
-          *database_,
-          id_,
+  return {{settings(), *database_, id_, std::move(actor), cancellation, observer},
           destinations::open_destination,
-          destinations::written_partitions,
-          std::move(actor),
-          cancellation,
-          observer};
+          destinations::written_partitions};
 }
 
 }  // namespace weir::api

@@ -23,6 +23,7 @@ enum class ErrorKind {
   outcome_unknown,  // A request was sent and may or may not have taken effect.
   timed_out,
   cancelled,
+  superseded,  // Someone else has done this very work in the meantime.
   io,
   internal,
 };

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "access/audit.h"
+#include "access/context.h"
 #include "access/secrets.h"
 #include "model/settings.h"
 #include "pipeline/definition.h"
@@ -13,18 +14,9 @@
 
 namespace weir::pipeline {
 
-/// Follows a piece of work as it happens. `progress` may come from any thread.
-class Observer {
- public:
-  virtual ~Observer() = default;
-  virtual void say(const std::string&) {}
-  /// A run has been saved, and can now be asked to stop.
-  virtual void run_started(const std::string& /*id*/) {}
-  virtual void progress(int64_t /*done*/, int64_t /*total*/) {}
-};
+using access::Observer;
 
-/// The install, and who is asking it for something. Cheap to copy; it owns none of them.
-struct Context {
+struct Context : access::Context {
   using OpenDestination = Result<std::unique_ptr<Destination>> (*)(const Context&,
                                                                    const Definition&);
   /// The partitions that a run which has just landed wrote to, as keys that mean the same in each
@@ -33,16 +25,8 @@ struct Context {
                                                                              const Definition&,
                                                                              const Run&);
 
-  const Settings& settings;
-  state::Database& database;
-  std::string install_id;
   OpenDestination open_destination;
   ListPartitions list_partitions;
-  access::Actor actor;
-  const Cancellation& cancellation;
-  Observer& observer;
-
-  access::Secrets secrets() const { return {database, settings}; }
   Result<std::unique_ptr<Destination>> destination(const Definition& definition) const {
     return open_destination(*this, definition);
   }
