@@ -46,20 +46,17 @@ access::AuditEntry audit_entry(const Operation& operation, const Call& call) {
 }
 
 access::AuditEntry with_outcome(access::AuditEntry entry, const Call& call, const Reply& reply) {
-  const Json none = Json::object();
-  const Json& body = reply.body->is_object() ? *reply.body : none;
   entry.duration_ms = std::max<int64_t>(0, now_ms() - entry.time_ms);
-  if (entry.resource_type == "pipeline" && body.value("pipeline", Json()).is_string())
-    entry.resource_name = body["pipeline"];
-  if (body.value("runId", Json()).is_string()) entry.details["runId"] = body["runId"];
-  const Json token = reply.body->is_string() ? *reply.body : body.value("pipelineToken", Json());
-  if (entry.action == "upload" && token.is_string()) entry.details["pipelineToken"] = token;
+  if (entry.resource_type == "pipeline" && !reply.pipeline.empty())
+    entry.resource_name = reply.pipeline;
+  if (!reply.run_id.empty()) entry.details["runId"] = reply.run_id;
+  entry.details.insert(call.audit_details.begin(), call.audit_details.end());
   if (reply.failure) {
     entry.outcome = call.was_denied ? access::Outcome::denied : access::Outcome::failure;
     entry.message = reply.failure->describe();
-  } else if (!body.value("warnings", Json::array()).empty()) {
+  } else if (!reply.warnings.empty()) {
     entry.outcome = access::Outcome::warning;
-    entry.message = join(body["warnings"], "; ");
+    entry.message = join(reply.warnings, "; ");
   }
   return entry;
 }

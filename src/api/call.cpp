@@ -71,7 +71,15 @@ Error no_such_secret() {
 }
 
 Reply Reply::of(Json body, std::optional<Error> failure) {
-  return {std::make_shared<Json>(std::move(body)), std::move(failure)};
+  Reply reply{nullptr, std::move(failure)};
+  if (body.is_object()) {
+    const JsonReader in(body);
+    if (in["pipeline"].is_text()) reply.pipeline = in["pipeline"].text();
+    reply.run_id = in["runId"].text_or("");
+    reply.warnings = in["warnings"].texts();
+  }
+  reply.body = std::make_shared<Json>(std::move(body));
+  return reply;
 }
 
 }  // namespace weir::api

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "access/grants.h"
+#include "api/reply.h"
 #include "base/json_reader.h"
 #include "model/result_sink.h"
 #include "pipeline/context.h"
@@ -44,6 +45,8 @@ struct Call {
   const Caller& caller;
   /// Set by a failed `require…`, so that the call is audited as denied.
   mutable bool was_denied = false;
+  /// What the handler adds to the details of the call's audit entry.
+  mutable TextMap audit_details;
 
   /// The uploads of a remote caller, or the paths that a local one gave as `parameter`.
   std::vector<GivenFile> files(const std::string& parameter) const;
@@ -65,13 +68,5 @@ struct Call {
 
 /// What a remote caller is told of a secret that is missing or withheld. It names neither.
 Error no_such_secret();
-
-struct Reply {
-  std::shared_ptr<const Json> body;
-  /// A failure that still has a body to show, such as a run's.
-  std::optional<Error> failure;
-
-  static Reply of(Json body, std::optional<Error> failure = std::nullopt);
-};
 
 }  // namespace weir::api

@@ -47,7 +47,7 @@ Status admit(const Operation& operation, const Call& call) {
 
 Reply run_handler(const Operation& operation, const Call& call) {
   try {
-    Result<Reply> reply = operation.handler(call);
+    Result<Reply> reply = operation.handler.run(call);
     return reply ? *std::move(reply) : failure_reply(reply.error());
   } catch (const std::bad_alloc&) {
     return failure_reply(
@@ -126,10 +126,8 @@ Reply dispatch(const Operation& operation, const pipeline::Context& context, con
 }
 
 Reply failure_reply(const Error& error) {
-  Json body = {{"error", error.describe()}};
-  put_unless_empty(body, "fix", error.fix);
-  if (error.kind == ErrorKind::usage) body["usage"] = true;
-  return Reply::of(std::move(body), error);
+  const ErrorReply body{error.describe(), error.fix, error.kind == ErrorKind::usage};
+  return {std::make_shared<Json>(json_of(body)), error};
 }
 
 int exit_status(ErrorKind kind) { return kind == ErrorKind::usage ? 2 : 1; }

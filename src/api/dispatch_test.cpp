@@ -119,7 +119,7 @@ TEST(Operations, EachIsCompleteAndHasItsOwnCommandRouteAndTool) {
       EXPECT_TRUE(name.empty() || seen.insert(name).second) << name;
     EXPECT_TRUE(operation.effect == Effect::reads || operation.audit.contains('/'));
     EXPECT_NE(operation.summary, "");
-    EXPECT_NE(operation.handler, nullptr);
+    EXPECT_NE(operation.handler.run, nullptr);
     for (const Parameter& parameter : operation.parameters) {
       EXPECT_TRUE(seen.insert(fmt("{}: {}", operation.name(), parameter.name)).second);
       EXPECT_NE(parameter.help, "");

@@ -62,8 +62,8 @@ struct Operation {
   std::string capability;  // "resource:action"; empty where any caller may.
   std::string route;       // "GET /api/v1/pipelines/{pipeline}"
   std::string tool;        // Its name in MCP.
-  Result<Reply> (*handler)(const Call&) = nullptr;
-  /// The shape of the reply's body, as api/shape.h describes.
+  Handler handler;
+  /// The shape of the body, for a handler that returns an untyped `Reply`.
   std::string result;
   /// Tells an agent when to use it, and what to do next. It follows the summary.
   std::string guidance;

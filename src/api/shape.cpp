@@ -112,10 +112,18 @@ Result<Json> schema_of(std::string_view shape, const std::string& prefix, Json& 
   return ShapeParser(shape, prefix, named).whole();
 }
 
+Result<Json> result_schema(const Operation& operation, const std::string& prefix, Json& named) {
+  if (operation.handler.result == nullptr) return schema_of(operation.result, prefix, named);
+  JsonSchemas schemas{prefix, std::move(named)};
+  Json schema = weir::schema_of(operation.handler.result, schemas);
+  named = std::move(schemas.named);
+  return schema;
+}
+
 Result<Json> named_schemas(const std::string& prefix) {
   Json named = Json::object();
   for (const Operation& operation : operations())
-    WEIR_TRY(within(operation.name(), schema_of(operation.result, prefix, named)));
+    WEIR_TRY(within(operation.name(), result_schema(operation, prefix, named)));
   return named;
 }
 

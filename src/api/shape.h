@@ -17,6 +17,9 @@ namespace weir::api {
 /// An object may have further members, since releases add them.
 Result<Json> schema_of(std::string_view shape, const std::string& prefix, Json& named);
 
+struct Operation;
+Result<Json> result_schema(const Operation& operation, const std::string& prefix, Json& named);
+
 /// Every shape that the table of operations names.
 Result<Json> named_schemas(const std::string& prefix);
 

@@ -78,6 +78,7 @@ Error with_flag_names(const Invocation& invocation, Error error) {
 /// Shows a reply whose rows, if any, went to `printer`.
 Result<int> show(const Invocation& invocation, const api::Reply& reply, ResultPrinter* printer) {
   const JsonReader body(*reply.body);
+  const bool is_typed = invocation.operation != nullptr && invocation.operation->handler.show;
   const bool streamed = invocation.operation != nullptr && !invocation.operation->streams.empty();
   if (streamed && !reply.failure) {
     // Its result has been printed.
@@ -89,6 +90,7 @@ Result<int> show(const Invocation& invocation, const api::Reply& reply, ResultPr
     WEIR_TRY(printer != nullptr
                  ? printer->finish(*reply.body)
                  : print(invocation.json ? to_pretty_text(*reply.body) + "\n"
+                         : is_typed      ? invocation.operation->handler.show(*reply.body).text
                                          : render(invocation.operation->command, body)));
   }
   WEIR_TRY(flush_output());

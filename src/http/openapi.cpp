@@ -59,7 +59,7 @@ Result<Json> describe_route(const api::Operation& operation, const api::Route& r
   add_input(operation, route, entry);
   const Json text = {{"type", "string"}};
   const Json result =
-      WEIR_TRY(within(operation.name(), api::schema_of(operation.result, schema_prefix, named)));
+      WEIR_TRY(within(operation.name(), api::result_schema(operation, schema_prefix, named)));
   const char* type = result == text ? "text/plain" : "application/json";
   entry["responses"]["200"] = {
       {"description", "Done"},

@@ -47,9 +47,10 @@ void add_referred(const Json& schema, const Json& named, Json& used) {
 }
 
 Result<Json> result_schema(const api::Operation& operation, Json& named) {
-  const std::string shape =
-      operation.streams.empty() ? operation.result : "{text: string, truncated: boolean}";
-  Json schema = WEIR_TRY(api::schema_of(shape, definitions_prefix, named));
+  Json schema =
+      WEIR_TRY(operation.streams.empty() ? api::result_schema(operation, definitions_prefix, named)
+                                         : api::schema_of("{text: string, truncated: boolean}",
+                                                          definitions_prefix, named));
   if (!schema.contains("$ref")) return schema;
   return named.at(
       schema["$ref"].get<std::string>().substr(std::string_view(definitions_prefix).size()));

@@ -1,32 +1,76 @@
 #include "api/access/operations.h"
 #include "api/csv_text.h"
+#include "api/reply_text.h"
 #include "api/server_settings.h"
 #include "api/times.h"
 #include "base/clock.h"
-#include "base/json.h"
 #include "base/text.h"
 
 namespace weir::api {
 namespace {
 
-Json entry_json(const access::AuditEntry& entry) {
-  Json json = {{"ts", iso_instant(entry.time_ms)},
-               {"actor", {{"type", entry.actor.type}, {"label", entry.actor.label}}},
-               {"category", entry.category},
-               {"action", entry.action},
-               {"resource", {{"type", entry.resource_type}, {"name", entry.resource_name}}},
-               {"outcome", to_string(entry.outcome)},
-               {"durationMs", entry.duration_ms},
-               {"metadata", entry.details}};
-  if (entry.actor.type == "api-key") json["actor"]["keyLabel"] = entry.actor.label;
-  put_unless_empty(json, "request", entry.request);
+struct ShownAuditEntry {
+  Instant ts;
+  struct Actor : access::Actor {
+    std::string key_label;
+    WEIR_RECORD("", type, label, unless_empty(key_label));
+  } actor;
+  std::string category, action;
+  struct Resource {
+    std::string type, name;
+    WEIR_RECORD("", type, name);
+  } resource;
+  access::Outcome outcome{};
+  int64_t duration_ms = 0;
+  TextMap metadata, request;
+  std::optional<std::string> error_message;
+  WEIR_RECORD("AuditEntry", ts, actor, category, action, resource,
+              one_of(outcome, "success|warning|failure|denied|pending"), duration_ms, metadata,
+              unless_empty(request), unless_empty(error_message));
+};
+
+ShownAuditEntry shown_entry(const access::AuditEntry& entry) {
+  ShownAuditEntry shown{{entry.time_ms},
+                        {entry.actor, entry.actor.type == "api-key" ? entry.actor.label : ""},
+                        entry.category,
+                        entry.action,
+                        {entry.resource_type, entry.resource_name},
+                        entry.outcome,
+                        entry.duration_ms,
+                        entry.details,
+                        entry.request};
   if (entry.outcome != access::Outcome::success) {
-    json["errorMessage"] = entry.message;
-  } else {
-    put_unless_empty(json["metadata"], "message", entry.message);
+    shown.error_message = entry.message;
+  } else if (!entry.message.empty()) {
+    shown.metadata["message"] = entry.message;
   }
-  return json;
+  return shown;
 }
+
+struct AuditPage {
+  std::vector<ShownAuditEntry> entries;
+  std::optional<std::string> next_cursor;
+  bool enabled = true;
+  WEIR_RECORD("", entries, next_cursor, enabled);
+
+  std::string text() const {
+    TextTable table(
+        {{"Time (UTC)"}, {"Who"}, {"Category"}, {"Action"}, {"Resource"}, {"Outcome"}, {"Message"}},
+        100);
+    for (const ShownAuditEntry& entry : entries) {
+      table.add({short_time(entry.ts), entry.actor.label, entry.category, entry.action,
+                 entry.resource.name, std::string(to_string(entry.outcome)),
+                 entry.error_message.value_or("")});
+    }
+    return table.take_text();
+  }
+};
+
+struct AuditStatus {
+  bool enabled = true;
+  int64_t retention_days = 0;
+  WEIR_RECORD("", enabled, retention_days);
+};
 
 Result<access::AuditFilter> read_filter(const JsonReader& in) {
   access::AuditFilter filter;
@@ -38,7 +82,7 @@ Result<access::AuditFilter> read_filter(const JsonReader& in) {
   return filter;
 }
 
-Result<Reply> audit(const Call& call) {
+Result<AuditPage> audit(const Call& call) {
   access::AuditFilter filter = WEIR_TRY(read_filter(call.input));
   filter.limit = std::clamp<int64_t>(call.input["limit"].integer_or(100), 1, 1000);
   if (call.input["cursor"].present()) {
@@ -47,10 +91,9 @@ Result<Reply> audit(const Call& call) {
     filter.before_id = *id;
   }
   const auto entries = WEIR_TRY(access::read_audit(call.context.database, filter));
-  const bool has_more = std::ssize(entries) == filter.limit;
-  return Reply::of({{"entries", json_array(entries, entry_json)},
-                    {"nextCursor", has_more ? Json(std::to_string(entries.back().id)) : Json()},
-                    {"enabled", true}});
+  AuditPage page{each_of(entries, shown_entry)};
+  if (std::ssize(entries) == filter.limit) page.next_cursor = std::to_string(entries.back().id);
+  return page;
 }
 
 std::string csv_line(access::AuditEntry entry) {
@@ -70,7 +113,7 @@ std::string csv_line(access::AuditEntry entry) {
   return join(cells, ",") + "\n";
 }
 
-Result<Reply> export_audit(const Call& call) {
+Result<Streamed> export_audit(const Call& call) {
   access::AuditFilter filter = WEIR_TRY(read_filter(call.input));
   filter.limit = 1000;
   WEIR_TRY(
@@ -79,20 +122,19 @@ Result<Reply> export_audit(const Call& call) {
   for (int64_t count = 0;;) {
     WEIR_TRY(call.context.cancellation.check());
     const auto entries = WEIR_TRY(access::read_audit(call.context.database, filter));
-    if (entries.empty()) return Reply::of({{"count", count}});
+    if (entries.empty()) return Streamed{count};
     for (const access::AuditEntry& entry : entries) WEIR_TRY(call.caller.out(csv_line(entry)));
     count += std::ssize(entries);
     filter.before_id = entries.back().id;
   }
 }
 
-Result<Reply> facets(const Call& call) {
-  return Reply::of(WEIR_TRY(access::audit_facets(call.context.database)));
+Result<std::map<std::string, std::vector<std::string>>> facets(const Call& call) {
+  return access::audit_facets(call.context.database);
 }
 
-Result<Reply> audit_status(const Call& call) {
-  return Reply::of(
-      {{"enabled", true}, {"retentionDays", call.caller.server->audit_retention_days}});
+Result<AuditStatus> audit_status(const Call& call) {
+  return AuditStatus{.retention_days = call.caller.server->audit_retention_days};
 }
 
 }  // namespace
@@ -118,12 +160,6 @@ std::vector<Operation> audit_operations() {
            .route = "GET /api/v1/audit-log",
            .tool = "get_audit_log",
            .handler = audit,
-           .result =
-               "{entries: AuditEntry{ts: string, actor: {type: string, label: string, keyLabel?: "
-               "string}, category: string, action: string, resource: {type: string, name: string}, "
-               "outcome: 'success'|'warning'|'failure'|'denied'|'pending', durationMs: integer, "
-               "metadata: map<string>, request?: map<string>, errorMessage?: string}[], "
-               "nextCursor: string|null, enabled: boolean}",
            .guidance = "It holds changes, denials and browsing, and no other reads."},
           {.command = "audit export",
            .summary = "Print the audit log as CSV",
@@ -131,18 +167,15 @@ std::vector<Operation> audit_operations() {
            .capability = "audit:read",
            .route = "GET /api/v1/audit-log/export",
            .handler = export_audit,
-           .result = "{count: integer}",
            .streams = "text/csv"},
           {.summary = "List the values that the audit log can be filtered by",
            .capability = "audit:read",
            .route = "GET /api/v1/audit-log/facets",
-           .handler = facets,
-           .result = "map<string[]>"},
+           .handler = facets},
           {.summary = "Show how long audit entries are kept",
            .capability = "audit:read",
            .route = "GET /api/v1/audit-log/status",
-           .handler = audit_status,
-           .result = "{enabled: boolean, retentionDays: integer}"}};
+           .handler = audit_status}};
 }
 
 }  // namespace weir::api

@@ -1,26 +1,65 @@
 #include "access/keys.h"
 #include "api/access/operations.h"
 #include "api/dispatch.h"
+#include "api/reply_text.h"
 #include "base/clock.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "base/version.h"
 
 namespace weir::api {
 namespace {
 
-Json key_json(const access::Key& key) {
-  return {{"label", key.label},
-          {"capabilities", key.grants.texts()},
-          {"createdAt", iso_instant(key.created_ms)},
-          {"createdBy", key.created_by}};
+struct ShownKey {
+  std::string label;
+  std::vector<std::string> capabilities;
+  Instant created_at;
+  std::string created_by;
+  WEIR_RECORD("Key", label, capabilities, created_at, created_by);
+};
+
+ShownKey shown_key(const access::Key& key) {
+  return {key.label, key.grants.texts(), {key.created_ms}, key.created_by};
 }
 
-Reply with_value(const access::Key& key, const std::string& value) {
-  Json body = key_json(key);
-  body["value"] = value;
-  return Reply::of(std::move(body));
-}
+struct NewKey : ShownKey {
+  std::string value;
+  WEIR_RECORD("NewKey", members_of<ShownKey>(*this), value);
+
+  std::string text() const {
+    return fmt(
+        "The key {}, shown only this once:\n\n{}\n\nSend it in the x-api-key header, or set "
+        "WEIR_API_KEY.\n",
+        label, value);
+  }
+};
+
+struct KeyList {
+  std::vector<ShownKey> keys;
+  WEIR_RECORD("", keys);
+
+  std::string text() const {
+    if (keys.empty()) return fmt("No keys. See: {} key create --help\n", own_command());
+    TextTable table({{"Label"}, {"Capabilities"}, {"Made (UTC)"}, {"By"}});
+    for (const ShownKey& key : keys)
+      table.add(
+          {key.label, join(key.capabilities, " "), short_time(key.created_at), key.created_by});
+    return table.take_text();
+  }
+};
+
+struct DeletedKey {
+  std::string label;
+  std::vector<std::string> warnings;
+  WEIR_RECORD("", constant("status", "ok"), label, warnings);
+
+  std::string text() const { return fmt("Deleted the key {}.\n", label); }
+};
+
+struct ShownIdentity : access::Actor {
+  std::vector<std::string> capabilities, routes;
+  std::string marker, version;
+  WEIR_RECORD("Identity", type, label, capabilities, routes, marker, version);
+};
 
 /// Managing a key with more rights than one's own would be a way to get them.
 Status require_cover(const Call& call, const access::Key& key) {
@@ -30,52 +69,47 @@ Status require_cover(const Call& call, const access::Key& key) {
               "Use a key that has them all, or the command line on the server.");
 }
 
-Result<Reply> create_key(const Call& call) {
+Result<NewKey> create_key(const Call& call) {
   const access::Key key{call.input["label"].text(),
                         WEIR_TRY(access::Grants::parse(call.input["capabilities"].texts())),
                         now_ms(), call.context.actor.label};
   WEIR_TRY(require_cover(call, key));
-  return with_value(key, WEIR_TRY(access::Keys(call.context.database).create(key)));
+  return NewKey{shown_key(key), WEIR_TRY(access::Keys(call.context.database).create(key))};
 }
 
-Result<Reply> list_keys(const Call& call) {
-  const auto keys = WEIR_TRY(access::Keys(call.context.database).all());
-  return Reply::of({{"keys", json_array(keys, key_json)}});
+Result<KeyList> list_keys(const Call& call) {
+  return KeyList{each_of(WEIR_TRY(access::Keys(call.context.database).all()), shown_key)};
 }
 
-Result<Reply> rotate_key(const Call& call) {
+Result<NewKey> rotate_key(const Call& call) {
   access::Keys keys(call.context.database);
   const access::Key key = WEIR_TRY(keys.get(call.input["label"].text()));
   WEIR_TRY(require_cover(call, key));
-  return with_value(key, WEIR_TRY(keys.rotate(key.label)));
+  return NewKey{shown_key(key), WEIR_TRY(keys.rotate(key.label))};
 }
 
-Result<Reply> delete_key(const Call& call) {
+Result<DeletedKey> delete_key(const Call& call) {
   access::Keys keys(call.context.database);
   const access::Key key = WEIR_TRY(keys.get(call.input["label"].text()));
   WEIR_TRY(require_cover(call, key));
   WEIR_TRY(keys.remove(key.label));
-  Json warnings = Json::array();
+  DeletedKey deleted{key.label};
   if (WEIR_TRY(keys.all()).empty()) {
-    warnings.push_back(
+    deleted.warnings.emplace_back(
         "that was the last key, and the server still asks for one. Make another with `weir key "
         "create` on the server.");
   }
-  return Reply::of({{"status", "ok"}, {"label", key.label}, {"warnings", warnings}});
+  return deleted;
 }
 
-Result<Reply> who_am_i(const Call& call) {
-  Json routes = Json::array();
+Result<ShownIdentity> who_am_i(const Call& call) {
+  std::vector<std::string> routes;
   for (const Operation& operation : operations()) {
     if (!operation.route.empty() && may_call(operation, call.caller.grants))
       routes.push_back(operation.route);
   }
-  return Reply::of({{"type", call.context.actor.type},
-                    {"label", call.context.actor.label},
-                    {"capabilities", call.caller.grants.texts()},
-                    {"routes", routes},
-                    {"marker", call.context.settings.marker},
-                    {"version", version()}});
+  return ShownIdentity{call.context.actor, call.caller.grants.texts(), routes,
+                       call.context.settings.marker, version()};
 }
 
 }  // namespace
@@ -83,9 +117,6 @@ Result<Reply> who_am_i(const Call& call) {
 std::vector<Operation> key_operations() {
   using enum ParameterKind;
   const Parameter label{"label", text, "LABEL", "The key's label", true};
-  const std::string members =
-      "label: string, capabilities: string[], createdAt: string, createdBy: string";
-  const std::string new_key = fmt("NewKey{{}, value: string}", members);
   return {
       {.command = "key create",
        .summary = "Make an API key, and show it once",
@@ -103,14 +134,12 @@ std::vector<Operation> key_operations() {
        .capability = "key:write",
        .route = "POST /api/v1/keys",
        .handler = create_key,
-       .result = new_key,
        .audit = "key/create"},
       {.command = "key list",
        .summary = "List the API keys, without their values",
        .capability = "key:read",
        .route = "GET /api/v1/keys",
-       .handler = list_keys,
-       .result = fmt("{keys: Key{{}}[]}", members)},
+       .handler = list_keys},
       {.command = "key rotate",
        .summary = "Give a key a new value; the old one stops working at once",
        .parameters = {label},
@@ -118,7 +147,6 @@ std::vector<Operation> key_operations() {
        .capability = "key:write",
        .route = "POST /api/v1/keys/{label}/rotate",
        .handler = rotate_key,
-       .result = new_key,
        .audit = "key/rotate"},
       {.command = "key delete",
        .summary = "Delete a key",
@@ -127,13 +155,10 @@ std::vector<Operation> key_operations() {
        .capability = "key:write",
        .route = "DELETE /api/v1/keys/{label}",
        .handler = delete_key,
-       .result = "{status: 'ok', label: string, warnings: string[]}",
        .audit = "key/delete"},
       {.summary = "Show who the caller is, and the routes that they may call",
        .route = "GET /api/v1/whoami",
-       .handler = who_am_i,
-       .result = "Identity{type: string, label: string, capabilities: string[], routes: string[], "
-                 "marker: string, version: string}"}};
+       .handler = who_am_i}};
 }
 
 }  // namespace weir::api

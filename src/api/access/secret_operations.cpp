@@ -5,8 +5,8 @@
 #include "access/secret_fields.h"
 #include "api/access/operations.h"
 #include "api/pipelines/saving.h"
+#include "api/reply_text.h"
 #include "base/encoding.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "databricks/profile.h"
@@ -14,6 +14,47 @@
 
 namespace weir::api {
 namespace {
+
+struct SecretFields {
+  std::string name;
+  std::vector<std::string> fields;
+  WEIR_RECORD("", name, fields);
+};
+
+SecretFields names_of_fields(const std::string& secret, const TextMap& fields) {
+  return {secret, each_of(fields, &TextMap::value_type::first)};
+}
+
+struct SavedSecret : SecretFields {
+  std::vector<std::string> warnings;
+  WEIR_RECORD("", constant("status", "ok"), name, fields, warnings);
+
+  std::string text() const {
+    return fmt("Saved the secret {}, with {}.\n", name,
+               fields.empty() ? "no fields" : listed(fields));
+  }
+};
+
+struct MaskedSecret {
+  std::string name;
+  TextMap fields;
+  WEIR_RECORD("", name, fields);
+};
+
+struct DeletedSecret {
+  std::string name;
+  std::vector<std::string> warnings;
+  WEIR_RECORD("", constant("status", "ok"), name, warnings);
+
+  std::string text() const { return fmt("Deleted the secret {}.\n", name); }
+};
+
+using SecretNames = std::vector<std::string>;
+
+std::string secret_list(const SecretNames& names) {
+  if (names.empty()) return fmt("No secrets yet. See: {} secret set --help\n", own_command());
+  return join(names, "\n") + "\n";
+}
 
 Result<TextMap> profile_fields(const std::string& profile) {
   const std::string path =
@@ -23,7 +64,7 @@ Result<TextMap> profile_fields(const std::string& profile) {
       path, databricks::read_profile(WEIR_TRY(decode_text(WEIR_TRY(read_file(path)))), profile));
 }
 
-Result<Reply> set(const Call& call) {
+Result<SavedSecret> set(const Call& call) {
   const std::string name = call.input["name"].text();
   WEIR_TRY(call.require("secret:write", {.secret = name}));
   TextMap given = call.input["fields"].text_map();
@@ -42,41 +83,37 @@ Result<Reply> set(const Call& call) {
     WEIR_TRY(access::check_redirection(saved.value_or(TextMap{}), given));
   }
   const TextMap fields = WEIR_TRY(call.context.secrets().set(name, given));
-  return Reply::of({{"status", "ok"},
-                    {"name", name},
-                    {"fields", json_array(fields, [](const auto& field) { return field.first; })},
-                    {"warnings", access::advise_on_fields(fields)}});
+  return SavedSecret{names_of_fields(name, fields), access::advise_on_fields(fields)};
 }
 
-Result<Reply> list_of_type(const Call& call, const std::optional<std::string>& type) {
+Result<SecretNames> list_of_type(const Call& call, const std::optional<std::string>& type) {
   std::vector<std::string> names;
   for (const std::string& name : WEIR_TRY(call.context.secrets().names())) {
     if (!call.may_read_secret(name)) continue;
     const bool is_for_tap = type && WEIR_TRY(call.context.secrets().get(name))["_type"] == "tap";
     if (!type || is_for_tap == equal_ignoring_case(*type, "tap")) names.push_back(name);
   }
-  return Reply::of(names);
+  return names;
 }
 
-Result<Reply> list(const Call& call) { return list_of_type(call, call.input["type"].maybe_text()); }
-Result<Reply> list_platform(const Call& call) {
+Result<SecretNames> list(const Call& call) {
+  return list_of_type(call, call.input["type"].maybe_text());
+}
+Result<SecretNames> list_platform(const Call& call) {
   return list_of_type(call, call.input["type"].text_or("platform"));
 }
 
-Result<Reply> show(const Call& call) {
+Result<MaskedSecret> show(const Call& call) {
   const std::string name = call.input["name"].text();
-  return Reply::of(
-      {{"name", name}, {"fields", access::masked(WEIR_TRY(call.context.secrets().get(name)))}});
+  return MaskedSecret{name, access::masked(WEIR_TRY(call.context.secrets().get(name)))};
 }
 
-Result<Reply> field_names(const Call& call) {
+Result<SecretFields> field_names(const Call& call) {
   const std::string name = call.input["name"].text();
-  const TextMap fields = WEIR_TRY(call.context.secrets().get(name));
-  return Reply::of({{"name", name},
-                    {"fields", json_array(fields, [](const auto& field) { return field.first; })}});
+  return names_of_fields(name, WEIR_TRY(call.context.secrets().get(name)));
 }
 
-Result<Reply> remove(const Call& call) {
+Result<DeletedSecret> remove(const Call& call) {
   const std::string name = call.input["name"].text();
   WEIR_TRY(call.require("secret:write", {.secret = name}));
   WEIR_TRY(call.context.secrets().remove(name));
@@ -87,7 +124,7 @@ Result<Reply> remove(const Call& call) {
       warnings.push_back(
           fmt("the pipeline {} still names this secret", in_quotes(definition.name)));
   }
-  return Reply::of({{"status", "ok"}, {"name", name}, {"warnings", warnings}});
+  return DeletedSecret{name, warnings};
 }
 
 }  // namespace
@@ -120,7 +157,6 @@ std::vector<Operation> secret_operations() {
        .capability = "secret:write",
        .route = "PUT /api/v1/secrets/{name}",
        .handler = set,
-       .result = "{status: 'ok', name: string, fields: string[], warnings: string[]}",
        .audit = "secret/set",
        .checks_scopes = true},
       {.command = "secret list",
@@ -133,8 +169,7 @@ std::vector<Operation> secret_operations() {
                        {"tap", "platform"}}},
        .capability = "secret:read",
        .route = "GET /api/v1/secrets",
-       .handler = list,
-       .result = "string[]",
+       .handler = {list, secret_list},
        .checks_scopes = true},
       {.summary = "List the names of the secrets that are not a tap's",
        .parameters = {{"type",
@@ -146,7 +181,6 @@ std::vector<Operation> secret_operations() {
        .capability = "secret:read",
        .tool = "list_platform_secrets",
        .handler = list_platform,
-       .result = "string[]",
        .guidance =
            "A secret holds the credentials of a workspace or a bucket. Use it to find the name "
            "that "
@@ -156,14 +190,12 @@ std::vector<Operation> secret_operations() {
        .parameters = {readable},
        .capability = "secret:read",
        .route = "GET /api/v1/secrets/{name}",
-       .handler = show,
-       .result = "{name: string, fields: map<string>}"},
+       .handler = show},
       {.summary = "List the names of a secret's fields, never their values",
        .parameters = {readable},
        .capability = "secret:read",
        .tool = "get_platform_secret_fields",
        .handler = field_names,
-       .result = "{name: string, fields: string[]}",
        .guidance = "A Databricks secret has host; an S3 secret has accessKey."},
       {.command = "secret delete",
        .summary = "Delete a secret",
@@ -172,7 +204,6 @@ std::vector<Operation> secret_operations() {
        .capability = "secret:write",
        .route = "DELETE /api/v1/secrets/{name}",
        .handler = remove,
-       .result = "{status: 'ok', name: string, warnings: string[]}",
        .audit = "secret/delete",
        .checks_scopes = true},
   };

@@ -2,21 +2,62 @@
 #include "api/access/operations.h"
 #include "api/access/state_copies.h"
 #include "api/queue/upload_store.h"
-#include "base/json.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "base/wording.h"
 #include "storage/location.h"
 
 namespace weir::api {
 namespace {
 
-Result<Reply> back_up(const Call& call) {
-  const std::string file = call.input["file"].text();
-  WEIR_TRY(back_up_state(call.context, file));
-  return Reply::of(
-      {{"file", absolute_path(file)}, {"bytes", WEIR_TRY(WEIR_TRY(File::open(file)).size())}});
+struct WrittenBackup {
+  std::string file;
+  int64_t bytes = 0;
+  WEIR_RECORD("", file, bytes);
+
+  std::string text() const {
+    return fmt("Wrote {} to {}. Keep the master key too, somewhere else.\n", byte_size(bytes),
+               printable(file));
+  }
+};
+
+struct CopiedState {
+  int64_t rows = 0;
+  std::vector<std::string> warnings;
+  WEIR_RECORD("", rows, warnings);
+};
+
+std::string restored_text(const CopiedState& state) {
+  return fmt("Restored {} of state.\n", count_of(state.rows, "row"));
 }
 
-Result<Reply> restore_backup(const Call& call) {
+std::string copied_text(const CopiedState& state) {
+  return fmt(
+      "Copied {} of state. Now set WEIR_DATABASE_URL to that URL, and keep the master key and the "
+      "store.\n",
+      count_of(state.rows, "row"));
+}
+
+struct RotatedMasterKey {
+  int64_t secrets = 0;
+  std::string previous_key_file;
+  WEIR_RECORD("", secrets, unless_empty(previous_key_file));
+
+  std::string text() const {
+    return fmt("Encrypted {} with the new key.{}\n", count_of(secrets, "secret"),
+               previous_key_file.empty() ? ""
+                                         : fmt(" Earlier backups need the old one, which is in {}.",
+                                               printable(previous_key_file)));
+  }
+};
+
+Result<WrittenBackup> back_up(const Call& call) {
+  const std::string file = call.input["file"].text();
+  WEIR_TRY(back_up_state(call.context, file));
+  return WrittenBackup{absolute_path(file), WEIR_TRY(WEIR_TRY(File::open(file)).size())};
+}
+
+Result<CopiedState> restore_backup(const Call& call) {
   if (!call.input["yes"].boolean_or(false)) {
     return fail(ErrorKind::usage,
                 "this replaces all definitions, runs, secrets and mirrors with the backup's",
@@ -37,28 +78,25 @@ Result<Reply> restore_backup(const Call& call) {
             "or rotated, restore again with --with-keys.",
             listed(restored.withdrawn_keys)));
   }
-  return Reply::of({{"rows", restored.rows}, {"warnings", warnings}});
+  return CopiedState{restored.rows, warnings};
 }
 
-Result<Reply> copy_to_postgres(const Call& call) {
-  Json body = {{"rows", WEIR_TRY(copy_state(call.context, call.input["to"].text()))},
-               {"warnings", Json::array()}};
+Result<CopiedState> copy_to_postgres(const Call& call) {
+  CopiedState copied{WEIR_TRY(copy_state(call.context, call.input["to"].text()))};
   const auto waiting = WEIR_TRY(UploadStore(call.context.database).count_waiting());
   if (waiting > 0 && storage::local_path(call.context.settings.store)) {
-    body["warnings"].push_back(
+    copied.warnings.push_back(
         fmt("the queue has {}, whose files are on this machine. Let a server here load "
             "them before one starts elsewhere.",
             count_of(waiting, "upload")));
   }
-  return Reply::of(std::move(body));
+  return copied;
 }
 
-Result<Reply> rotate_master(const Call& call) {
+Result<RotatedMasterKey> rotate_master(const Call& call) {
   const access::Rotation rotation =
       WEIR_TRY(access::rotate_master_key(call.context.database, call.context.settings));
-  Json body = {{"secrets", rotation.secrets}};
-  put_unless_empty(body, "previousKeyFile", rotation.previous_file);
-  return Reply::of(std::move(body));
+  return RotatedMasterKey{rotation.secrets, rotation.previous_file};
 }
 
 }  // namespace
@@ -73,7 +111,6 @@ std::vector<Operation> state_operations() {
                   "It holds neither\nthe tables nor the master key.",
        .parameters = {{"file", text, "FILE", "A new file", true}},
        .handler = back_up,
-       .result = "{file: string, bytes: integer}",
        .audit = "state/backup"},
       {.command = "state restore",
        .summary = "Replace the state with a backup's",
@@ -84,16 +121,14 @@ std::vector<Operation> state_operations() {
                       {"withKeys", flag, "--with-keys",
                        "Also bring back its API keys, even any that were revoked since"}},
        .effect = Effect::saves,
-       .handler = restore_backup,
-       .result = "{rows: integer, warnings: string[]}",
+       .handler = {restore_backup, restored_text},
        .audit = "state/restore"},
       {.command = "state copy",
        .summary = "Copy the state to an empty PostgreSQL database",
        .details = "Stop the servers first, since what they do afterwards is not copied. Then set "
                   "WEIR_DATABASE_URL.",
        .parameters = {{"to", text, "--to URL", "postgresql://USER:PASSWORD@HOST/DATABASE", true}},
-       .handler = copy_to_postgres,
-       .result = "{rows: integer, warnings: string[]}",
+       .handler = {copy_to_postgres, copied_text},
        .audit = "state/copy"},
       {.command = "state rotate-key",
        .summary = "Encrypt the secrets with a new master key",
@@ -101,7 +136,6 @@ std::vector<Operation> state_operations() {
                   "everywhere, and\nafterwards to NEW.",
        .effect = Effect::writes,
        .handler = rotate_master,
-       .result = "{secrets: integer, previousKeyFile?: string}",
        .audit = "state/rotate-key"}};
 }
 

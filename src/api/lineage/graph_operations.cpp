@@ -165,7 +165,7 @@ std::vector<Operation> lineage_operations() {
                                   "A pipeline, tap:NAME or CATALOG.SCHEMA.TABLE; all by default"}}),
        .capability = "metadata:read",
        .route = "GET /api/v1/lineage",
-       .handler = [](const Call& call) { return trace(call, call.input["node"].text_or("")); },
+       .handler = +[](const Call& call) { return trace(call, call.input["node"].text_or("")); },
        .result = lineage_shape,
        .checks_scopes = true},
       {.summary = "Show what is upstream and downstream of a source, tap, pipeline or table",

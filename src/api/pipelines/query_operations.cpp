@@ -159,7 +159,7 @@ std::vector<Operation> query_operations() {
        .capability = "query:objectstore",
        .route = "POST /api/v1/query/objectstore",
        .tool = "query_objectstore",
-       .handler = [](const Call& call) { return answer_query(call, "query:objectstore"); },
+       .handler = +[](const Call& call) { return answer_query(call, "query:objectstore"); },
        .result = query_shape,
        .guidance = "For Iceberg, Parquet and ORC pipelines. Give a pipeline to preview it, or sql "
                    "in DuckDB's "
@@ -180,7 +180,7 @@ std::vector<Operation> query_operations() {
        .capability = "query:databricks",
        .route = "POST /api/v1/query/databricks",
        .tool = "query_databricks",
-       .handler = [](const Call& call) { return answer_query(call, "query:databricks"); },
+       .handler = +[](const Call& call) { return answer_query(call, "query:databricks"); },
        .result = "QueryResult",
        .guidance = "A stopped warehouse is started, which can take minutes. For other pipelines "
                    "use query_objectstore.",

@@ -59,13 +59,16 @@ Result<std::string> queue_files(const Call& call, const std::vector<GivenFile>& 
   const std::string options = load_options(call);
   const pipeline::LoadRequest request = WEIR_TRY(admit_upload(call, options));
   WEIR_TRY(check_arrived_whole(call, files));
-  return enqueue_upload(call,
-                        {.pipeline = request.pipeline,
-                         .publisher = call.input["publisherToken"].text_or(""),
-                         .options = options,
-                         .idempotency_key = request.idempotency_key,
-                         .may_create = request.may_create},
-                        files);
+  const std::string token =
+      WEIR_TRY(enqueue_upload(call,
+                              {.pipeline = request.pipeline,
+                               .publisher = call.input["publisherToken"].text_or(""),
+                               .options = options,
+                               .idempotency_key = request.idempotency_key,
+                               .may_create = request.may_create},
+                              files));
+  call.audit_details["pipelineToken"] = token;
+  return token;
 }
 
 Result<Reply> upload_files(const Call& call) {

@@ -128,7 +128,7 @@ std::vector<Operation> tap_run_operations() {
        .capability = "tap:run",
        .route = "POST /api/v1/taps/{name}/test",
        .tool = "test_tap",
-       .handler = [](const Call& call) { return run_in_mode(call, TapMode::test); },
+       .handler = +[](const Call& call) { return run_in_mode(call, TapMode::test); },
        .result = tap_result_shape,
        .guidance =
            "It does call the source. It returns the count, up to 20 records and the log, and "
@@ -143,7 +143,7 @@ std::vector<Operation> tap_run_operations() {
        .capability = "tap:run",
        .route = "POST /api/v1/taps/{name}/run",
        .tool = "run_tap",
-       .handler = [](const Call& call) { return run_in_mode(call, TapMode::run); },
+       .handler = +[](const Call& call) { return run_in_mode(call, TapMode::run); },
        .result = tap_result_shape,
        .guidance =
            "It returns once the rows have landed. After a failure, read logs, mend the tap and "
@@ -159,7 +159,7 @@ std::vector<Operation> tap_run_operations() {
        .capability = "tap:run",
        .route = "POST /api/v1/tap/run",
        .handler =
-           [](const Call& call) {
+           +[](const Call& call) {
              const bool loads = equal_ignoring_case(call.input["mode"].text_or(""), "run");
              return run_in_mode(call, loads ? TapMode::run : TapMode::test);
            },

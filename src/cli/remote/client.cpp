@@ -70,7 +70,9 @@ ErrorKind kind_of(int status) {
 }
 
 Result<api::Reply> reply_of(const api::Operation& operation, const net::Response& response) {
-  if (response.ok() && operation.result == "string") return api::Reply::of(response.body);
+  if (response.ok() &&
+      (operation.result == "string" || operation.handler.result == codec_of<std::string>()))
+    return api::Reply::of(response.body);
   Json body = parse_json(response.body).value_or(Json());
   if (response.ok() && body.is_structured()) return api::Reply::of(std::move(body));
   if (!body.is_object() || !body.value("error", Json()).is_string()) {

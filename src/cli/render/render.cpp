@@ -7,17 +7,11 @@
 namespace weir::cli {
 
 std::string render(const std::string& command, const JsonReader& reply) {
-  for (const auto area : {pipeline_renderers, access_renderers, run_renderers, tap_renderers,
-                          lineage_renderers, mirror_renderers, discovery_renderers}) {
+  for (const auto area : {pipeline_renderers, run_renderers, tap_renderers, lineage_renderers,
+                          mirror_renderers, discovery_renderers}) {
     if (const Renderers known = area(); known.contains(command)) return known.at(command)(reply);
   }
   return to_pretty_text(parse_json(reply.source()).value_or(Json())) + "\n";
-}
-
-std::string fact(std::string_view label, std::string_view value) {
-  if (value.empty()) return {};
-  return fmt("  {}{}{}\n", label, std::string(10 - std::min<size_t>(label.size(), 9), ' '),
-             printable(value));
 }
 
 std::string short_time(const std::string& instant) {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "api/reply_text.h"
 #include "base/json_reader.h"
 
 namespace weir::cli {
@@ -13,15 +14,13 @@ std::string render(const std::string& command, const JsonReader& reply);
 /// By command. Each area has its own.
 using Renderers = std::map<std::string, std::string (*)(const JsonReader&)>;
 Renderers pipeline_renderers();
-Renderers access_renderers();
 Renderers run_renderers();
 Renderers tap_renderers();
 Renderers lineage_renderers();
 Renderers mirror_renderers();
 Renderers discovery_renderers();
 
-/// "  LABEL  value", with the value shown as text; empty for an empty value.
-std::string fact(std::string_view label, std::string_view value);
+using api::fact;
 
 /// "2024-01-31 08:00:00" for an instant in UTC.
 std::string short_time(const std::string& instant);

@@ -1,12 +1,26 @@
-#include "cli/text_table.h"
+#include "api/reply_text.h"
 
 #include <algorithm>
 #include <utility>
 
+#include "base/clock.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
-namespace weir::cli {
+namespace weir::api {
+
+std::string own_command() { return environment_variable("WEIR_COMMAND").value_or("weir"); }
+
+std::string fact(std::string_view label, std::string_view value) {
+  if (value.empty()) return {};
+  return fmt("  {}{}{}\n", label, std::string(10 - std::min<size_t>(label.size(), 9), ' '),
+             printable(value));
+}
+
+std::string short_time(Instant instant) {
+  return instant.empty() ? "" : replace_all(iso_instant(instant.ms).substr(0, 19), "T", " ");
+}
 
 TextTable::TextTable(std::vector<Heading> headings, size_t longest_cell)
     : headings_(std::move(headings)), longest_cell_(longest_cell) {
@@ -53,4 +67,4 @@ std::string TextTable::take_text() {
   return text;
 }
 
-}  // namespace weir::cli
+}  // namespace weir::api
