@@ -12,7 +12,7 @@ weir_library(formats USES model
 weir_library(sql USES model LINKS DuckDB::adbc)
 
 weir_library(storage USES net)
-weir_library(access USES net state)
+weir_library(access USES storage state)
 weir_library(databricks USES net LINKS simdjson::simdjson)
 weir_library(search USES model state)
 weir_library(ai USES net)

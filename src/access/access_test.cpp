@@ -119,12 +119,9 @@ TEST(SecretFields, ChangesMergeByMeaning) {
     EXPECT_EQ(merge_fields(saved, changes), merged);
 }
 
-TEST(SecretFields, AliasesGiveS3Access) {
-  const S3Access access =
-      must(s3_access("s", {{"AWS_ACCESS_KEY_ID", "k"}, {"secret_access_key", " s\n"}}));
-  EXPECT_EQ(access.credentials.value().access_key, "k");
-  EXPECT_EQ(access.credentials.value().secret_key, "s");
-  EXPECT_TRUE(fails_with(s3_access("s", {{"accessKey", "k"}}), ErrorKind::invalid, "no secretKey"));
+TEST(SecretFields, AStoresAliasesGiveItsUsualNames) {
+  EXPECT_EQ(by_usual_names({{"AWS_ACCESS_KEY_ID", "k"}, {"secret_access_key", " s\n"}}),
+            (TextMap{{"accessKey", "k"}, {"secretKey", "s"}}));
 }
 
 TEST(SecretFields, TheKindOfSignInFollowsFromTheFields) {

@@ -5,18 +5,13 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "net/url.h"
+#include "storage/stores.h"
 
 namespace weir::access {
 namespace {
 
-struct KnownField {
-  std::string name;
-  std::string aliases;  // Separated by spaces.
-  std::string sign_in;  // The kind of credentials that it belongs to.
-};
-
-const std::vector<KnownField>& known_fields() {
-  static const std::vector<KnownField> fields = {
+std::vector<SecretField> workspace_fields() {
+  return {
       {"host", "server hostname workspaceUrl DATABRICKS_HOST"},
       {"workspaceId", "DATABRICKS_WORKSPACE_ID"},
       {"warehouse", "warehouseId httpPath DATABRICKS_WAREHOUSE DATABRICKS_WAREHOUSE_ID"},
@@ -34,13 +29,15 @@ const std::vector<KnownField>& known_fields() {
       {"icebergRestWarehouse", ""},
       {"model", ""},
       {"apiKey", "", "key"},
-      {"accessKey", "accessKeyId AWS_ACCESS_KEY AWS_ACCESS_KEY_ID"},
-      {"secretKey", "secretAccessKey AWS_SECRET_KEY AWS_SECRET_ACCESS_KEY"},
-      {"sessionToken", "AWS_SESSION_TOKEN"},
-      {"region", "AWS_REGION"},
-      {"endpoint", "endpointUrl AWS_ENDPOINT_URL"},
-      {"addressingStyle", ""},
   };
+}
+
+const std::vector<SecretField>& known_fields() {
+  static const std::vector<SecretField> fields = [] {
+    std::vector<SecretField> all = workspace_fields();
+    all.append_range(storage::secret_fields());
+    return all;
+  }();
   return fields;
 }
 
@@ -50,8 +47,8 @@ std::string folded(std::string_view name) {
   return result;
 }
 
-const KnownField* known_field(std::string_view name) {
-  for (const KnownField& field : known_fields()) {
+const SecretField* known_field(std::string_view name) {
+  for (const SecretField& field : known_fields()) {
     for (const std::string& alias : split(field.name + " " + field.aliases, ' ')) {
       if (!alias.empty() && folded(alias) == folded(name)) return &field;
     }
@@ -60,14 +57,8 @@ const KnownField* known_field(std::string_view name) {
 }
 
 std::string sign_in_kind(const std::string& name) {
-  const KnownField* field = known_field(name);
+  const SecretField* field = known_field(name);
   return field != nullptr ? field->sign_in : "";
-}
-
-TextMap by_usual_names(const TextMap& fields) {
-  TextMap result;
-  for (const auto& [name, value] : fields) result[usual_field_name(name)] = trim(value);
-  return result;
 }
 
 Status require(const std::string& secret, TextMap& fields,
@@ -112,8 +103,14 @@ Result<std::optional<OAuthClient>> oauth_client(const std::string& secret, TextM
 }  // namespace
 
 std::string usual_field_name(const std::string& name) {
-  const KnownField* field = known_field(name);
+  const SecretField* field = known_field(name);
   return field != nullptr ? field->name : name;
+}
+
+TextMap by_usual_names(const TextMap& fields) {
+  TextMap result;
+  for (const auto& [name, value] : fields) result[usual_field_name(name)] = trim(value);
+  return result;
 }
 
 TextMap merge_fields(TextMap saved, const TextMap& changes) {
@@ -122,8 +119,8 @@ TextMap merge_fields(TextMap saved, const TextMap& changes) {
     const std::string changed = usual_field_name(name);
     std::erase_if(saved, [&](const TextMap::value_type& field) {
       const std::string other = sign_in_kind(field.first);
-      // A session token is good only with the keys that it came with.
-      const bool stale = changed == "accessKey" && usual_field_name(field.first) == "sessionToken";
+      const SecretField* known = known_field(field.first);
+      const bool stale = known != nullptr && !changed.empty() && known->goes_with == changed;
       return usual_field_name(field.first) == changed || stale ||
              (!kind.empty() && !other.empty() && other != kind);
     });
@@ -138,9 +135,9 @@ TextMap merge_fields(TextMap saved, const TextMap& changes) {
 std::vector<std::string> advise_on_fields(const TextMap& fields) {
   std::vector<std::string> advice;
   std::vector<std::string> names;
-  for (const KnownField& field : known_fields()) names.push_back(field.name);
+  for (const SecretField& field : known_fields()) names.push_back(field.name);
   const bool has_credentials = std::ranges::any_of(fields, [](const auto& field) {
-    return !sign_in_kind(field.first).empty() || usual_field_name(field.first) == "secretKey";
+    return !sign_in_kind(field.first).empty() || usual_field_name(field.first).ends_with("Key");
   });
   for (const auto& [name, value] : by_usual_names(fields)) {
     if (name == "host" || name == "endpoint" || name == "tokenEndpoint") {
@@ -160,16 +157,6 @@ std::vector<std::string> advise_on_fields(const TextMap& fields) {
   return advice;
 }
 
-Result<S3Access> s3_access(const std::string& secret, const TextMap& fields) {
-  TextMap known = by_usual_names(fields);
-  WEIR_TRY(require(secret, known, {"accessKey", "secretKey"}));
-  return S3Access{
-      .credentials = S3Credentials{known["accessKey"], known["secretKey"], known["sessionToken"]},
-      .region = known["region"],
-      .endpoint = known["endpoint"],
-      .addressing_style = known["addressingStyle"]};
-}
-
 Result<WorkspaceAccess> workspace_access(const std::string& secret, const TextMap& fields) {
   TextMap known = by_usual_names(fields);
   WEIR_TRY(require(secret, known, {"host"}));
@@ -179,7 +166,8 @@ Result<WorkspaceAccess> workspace_access(const std::string& secret, const TextMa
                          .workspace_id = known["workspaceId"],
                          .token = known["token"],
                          .oauth = WEIR_TRY(oauth_client(secret, known, url)),
-                         .iceberg_warehouse = known["icebergRestWarehouse"]};
+                         .iceberg_warehouse = known["icebergRestWarehouse"],
+                         .fields = by_usual_names(fields)};
   // A URL pasted from the browser names the workspace in its query.
   for (const char* key : {"w", "o", "workspace_id"}) {
     if (access.workspace_id.empty()) access.workspace_id = url.query[key];

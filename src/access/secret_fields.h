@@ -16,8 +16,7 @@ TextMap merge_fields(TextMap saved, const TextMap& changes);
 /// Advice on a secret that was just saved, such as credentials that would travel unencrypted.
 std::vector<std::string> advise_on_fields(const TextMap& fields);
 
-/// These fail where the secret lacks what they need, naming it by `secret`.
-Result<S3Access> s3_access(const std::string& secret, const TextMap& fields);
+/// Fails where the secret lacks what a workspace needs, naming it by `secret`.
 Result<WorkspaceAccess> workspace_access(const std::string& secret, const TextMap& fields);
 
 /// With that warehouse. On a custom URL its HTTP path ends in `?o=`, which names its workspace.
@@ -25,6 +24,9 @@ WorkspaceAccess with_warehouse(WorkspaceAccess access, const std::string& wareho
 
 /// "host" for "DATABRICKS_HOST". A field that Weir does not know keeps its name.
 std::string usual_field_name(const std::string& name);
+
+/// The fields under those names, without white space around their values.
+TextMap by_usual_names(const TextMap& fields);
 
 /// Whether the secret names a host, as those of workspaces and catalogs do.
 bool has_host(const TextMap& fields);

@@ -75,6 +75,12 @@ Result<WorkspaceAccess> Secrets::workspace(const std::string& name) {
   return workspace_access(name, WEIR_TRY(get(name)));
 }
 
+Result<StoreCredentials> Secrets::for_store(const std::string& name) {
+  return StoreCredentials{.secret = name,
+                          .fields = name.empty() ? TextMap() : by_usual_names(WEIR_TRY(get(name))),
+                          .retry_seconds = settings_.retry_seconds};
+}
+
 Status Secrets::remove(const std::string& name) {
   if (WEIR_TRY(database_.execute("DELETE FROM secrets WHERE name = $1", {name})) == 0) {
     return unknown(name);

@@ -31,6 +31,9 @@ class Secrets {
   /// Fails as `get` does, or where the secret lacks what a workspace needs.
   Result<WorkspaceAccess> workspace(const std::string& name);
 
+  /// What `storage::open_store` takes. An empty name stands for the cloud's default credentials.
+  Result<StoreCredentials> for_store(const std::string& name);
+
   Result<std::vector<std::string>> names();
 
  private:

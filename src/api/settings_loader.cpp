@@ -10,6 +10,7 @@
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "storage/location.h"
+#include "storage/stores.h"
 
 namespace weir::api {
 namespace {
@@ -79,9 +80,8 @@ Result<std::string> find_home(const std::optional<std::string>& flag,
 std::string read_store(const JsonReader& in, const std::string& home) {
   const std::string store = in.text_or(home + "/store");
   if (!store.contains("://")) return storage::normalize(absolute_path(store));
-  const auto object = storage::s3_object(store);
-  if (!storage::local_path(store) && (!object || object->bucket.empty()))
-    in.refuse("is not a store", "Use a folder, or s3://BUCKET/PREFIX.");
+  if (const Status known = storage::check_location(store); !known)
+    in.refuse(known.error().message, known.error().fix);
   return storage::normalize(store);
 }
 

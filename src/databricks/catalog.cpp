@@ -99,7 +99,7 @@ Result<std::optional<bool>> is_under_external_location(const Workspace& workspac
 }
 
 bool is_default_storage(const Workspace& workspace, const std::string& location) {
-  if (location.empty() || location.starts_with("s3://dbstorage-")) return true;
+  if (location.empty() || location.contains("://dbstorage-")) return true;
   // On other clouds only this external location tells, where the identity may see it.
   const auto own =
       workspace.find(fmt("{}/external-locations/__databricks_managed_storage_location", base))

@@ -16,6 +16,7 @@
 #include "pipeline/column_change_log.h"
 #include "pipeline/definition_store.h"
 #include "storage/location.h"
+#include "storage/stores.h"
 
 namespace weir::destinations {
 namespace {
@@ -34,10 +35,9 @@ std::optional<TextMap> secret_fields(const pipeline::Context& context, const std
 void review_place(const pipeline::Context& context, const pipeline::Definition& definition,
                   Warnings& warnings) {
   const pipeline::ObjectStoreTarget& target = *definition.object_store();
-  if (const auto fields =
-          target.secret.empty() ? std::nullopt : secret_fields(context, target.secret, warnings)) {
-    if (const auto access = access::s3_access(target.secret, *fields); !access)
-      warnings.push_back(access.error().describe());
+  if (!target.secret.empty()) {
+    if (const auto store = open_store(context, target); !store)
+      warnings.push_back(store.error().describe());
   }
   if (const auto url = net::parse_url(target.endpoint); url && url->is_exposed()) {
     warnings.push_back(
@@ -81,10 +81,11 @@ Status review_catalog(const pipeline::Context& context, const pipeline::Definiti
   }
   if (mode != CatalogMode::managed || !databricks::has_own_iceberg_path(*access)) return {};
   const pipeline::ObjectStoreTarget& target = *definition.object_store();
-  if (target.provider != pipeline::Provider::s3) {
-    warnings.emplace_back(
+  if (target.is_built_in()) {
+    warnings.push_back(fmt(
         "Unity Catalog cannot place a managed table in the built-in store, so every run will fail. "
-        "Set provider: s3.");
+        "Set provider: {}.",
+        listed(storage::providers(), "or")));
   }
   const auto transformed = std::ranges::find_if(target.partition_by, [](const PartitionBy& p) {
     return p.transform.kind != TransformKind::identity;

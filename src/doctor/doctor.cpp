@@ -159,9 +159,9 @@ void check_pipeline(const pipeline::Context& context, const pipeline::Definition
 
 Result<Report> examine(const pipeline::Context& context, const std::optional<std::string>& secret,
                        const std::optional<std::string>& pipeline) {
-  Settings hasty = context.settings;
-  hasty.retry_seconds = std::min<int64_t>(hasty.retry_seconds, 2);
-  const pipeline::Context quick = context.with(hasty, context.cancellation);
+  Settings impatient = context.settings;
+  impatient.retry_seconds = std::min<int64_t>(impatient.retry_seconds, 2);
+  const pipeline::Context quick = context.with(impatient, context.cancellation);
   pipeline::DefinitionStore definitions(context.database);
 
   Report report;

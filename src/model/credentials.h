@@ -1,22 +1,32 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
 namespace weir {
 
-struct S3Credentials {
-  std::string access_key;
-  std::string secret_key;
-  std::string session_token;
+/// A field that a secret may have.
+struct SecretField {
+  std::string name;
+  std::string aliases;  // Separated by spaces.
+  /// The kind of credentials that it belongs to. Setting it removes the fields of other kinds.
+  std::string sign_in;
+  /// The field whose value this one is only good with. Setting that one removes this one.
+  std::string goes_with;
 };
 
-/// How to reach a bucket. What is left empty comes from the usual AWS variables and files.
-struct S3Access {
-  std::optional<S3Credentials> credentials;
-  std::string region;
-  std::string endpoint;
-  std::string addressing_style;  // "virtual" puts the bucket in the endpoint's host name.
+/// How to reach a store. Only the store's own folder knows what the fields mean.
+struct StoreCredentials {
+  /// The secret that the fields came from. Without one, the cloud's default credentials are used.
+  std::string secret;
+  /// By their usual names. Every cloud's store takes `endpoint`.
+  std::map<std::string, std::string> fields;
+  /// Where set, gives the fields that sign in, and is asked before each request, from any thread.
+  std::function<std::map<std::string, std::string>()> renewed;
+  int64_t retry_seconds = 60;
 };
 
 /// The OAuth client-credentials grant.
@@ -38,6 +48,7 @@ struct WorkspaceAccess {
   std::optional<std::string> iceberg_path;
   std::optional<std::string> iceberg_prefix;
   std::string iceberg_warehouse;
+  std::map<std::string, std::string> fields;  // All of the secret's, by their usual names.
 };
 
 }  // namespace weir

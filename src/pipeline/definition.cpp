@@ -15,7 +15,6 @@ namespace weir::pipeline {
   }
 
 WEIR_SPELLINGS(WriteMode, "append", "overwrite", "merge", "ignore", "errorifexists")
-WEIR_SPELLINGS(Provider, "minio", "s3")
 WEIR_SPELLINGS(FileFormat, "parquet", "orc", "iceberg")
 WEIR_SPELLINGS(CatalogMode, "register", "rest", "managed")
 WEIR_SPELLINGS(OnNewColumn, "add", "ignore", "fail")

@@ -16,7 +16,6 @@
 namespace weir::pipeline {
 
 enum class WriteMode { append, overwrite, merge, ignore, error_if_exists };
-enum class Provider { built_in, s3 };
 enum class FileFormat { parquet, orc, iceberg };
 enum class CatalogMode { register_once, rest, managed };
 enum class OnNewColumn { add, ignore, fail };
@@ -52,8 +51,11 @@ struct Source {
   bool operator==(const Source&) const = default;
 };
 
+/// How definitions spell the provider of the built-in store.
+constexpr const char* built_in_provider = "minio";
+
 struct ObjectStoreTarget {
-  Provider provider = Provider::built_in;
+  std::string provider;  // One of `storage::providers`; empty for the built-in store.
   std::string bucket;
   std::string prefix;
   std::string endpoint;
@@ -64,6 +66,8 @@ struct ObjectStoreTarget {
   std::vector<PartitionBy> partition_by;
   bool delete_before_write = false;
   bool write_to_temporary_location = false;
+
+  bool is_built_in() const { return provider.empty(); }
 };
 
 struct DatabricksTarget {

@@ -13,7 +13,7 @@
 namespace weir::pipeline {
 
 struct LoadRequest {
-  std::vector<std::string> files;  // Paths, folders or s3:// locations; "-" is standard input.
+  std::vector<std::string> files;  // Paths, folders or cloud locations; "-" is standard input.
   std::string pipeline;
   LoadOptions options;
   std::optional<std::string> idempotency_key;

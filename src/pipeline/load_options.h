@@ -24,7 +24,7 @@ struct LoadOptions {
   // These are never saved.
   bool allow_empty = false;   // An overwrite with no rows empties the table.
   bool allow_shrink = false;  // Whatever the settings say.
-  std::string source_secret;  // For inputs in S3.
+  std::string source_secret;  // For inputs in a cloud's store.
 };
 
 /// The definition that a run with these options follows.

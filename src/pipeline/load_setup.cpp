@@ -54,7 +54,7 @@ Result<LoadInput> LoadInput::open(const Context& context, const LoadRequest& req
     formats::InputFile& file = input.files[i];
     WEIR_TRY(named.add(file.name));
     const bool is_copy = file.path != file.name;
-    const bool is_pipe = is_copy && !storage::s3_object(file.name);
+    const bool is_pipe = is_copy && !storage::bucket_and_key(file.name);
     if (i < request.names.size()) {
       file.name = request.names[i];
     } else if (!is_copy) {

@@ -8,6 +8,7 @@
 #include "base/wording.h"
 #include "net/url.h"
 #include "pipeline/provenance.h"
+#include "storage/stores.h"
 
 namespace weir::pipeline {
 namespace {
@@ -64,17 +65,16 @@ Status validate_place(const ObjectStoreTarget& target) {
                    fmt("{} is not a folder inside the store", in_quotes(target.prefix)),
                    "Write a relative path such as sales/orders, without .., a leading slash, \\, "
                    "#, ? or a space at either end of a folder's name."));
-  WEIR_TRY(require(target.provider != Provider::s3 || !target.bucket.empty(),
-                   at + "destinationBucketOverride", "is required with provider s3",
-                   "Add the bucket's name."));
-  WEIR_TRY(require(
-      percent_encode(target.bucket, "-._") == target.bucket && !target.bucket.starts_with('.'),
-      at + "destinationBucketOverride", fmt("{} is not a bucket's name", in_quotes(target.bucket)),
-      "Give the name alone, without s3:// or a path."));
-  WEIR_TRY(require(
-      target.provider == Provider::s3 || (target.endpoint.empty() && target.secret.empty()),
-      at + "provider", "is the built-in store, which takes no endpoint or credentialsSecret",
-      "Set provider: s3, or remove them."));
+  WEIR_TRY(require(target.is_built_in() || !target.bucket.empty(), at + "destinationBucketOverride",
+                   "is required with provider " + target.provider, "Add the bucket's name."));
+  if (!target.bucket.empty()) {
+    WEIR_TRY(within(at + "destinationBucketOverride",
+                    storage::check_bucket(target.provider, target.bucket)));
+  }
+  WEIR_TRY(require(!target.is_built_in() || (target.endpoint.empty() && target.secret.empty()),
+                   at + "provider",
+                   "is the built-in store, which takes no endpoint or credentialsSecret",
+                   fmt("Set provider: {}, or remove them.", listed(storage::providers(), "or"))));
   if (!target.endpoint.empty()) WEIR_TRY(within(at + "endpoint", net::parse_url(target.endpoint)));
   return {};
 }

@@ -12,9 +12,8 @@
 #include "iceberg/table/parquet_file.h"
 #include "iceberg/table/pruning.h"
 #include "iceberg/table/task_reader.h"
-#include "storage/local_store.h"
 #include "storage/location.h"
-#include "storage/transfer.h"
+#include "storage/stores.h"
 
 namespace weir::query {
 namespace {

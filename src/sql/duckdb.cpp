@@ -8,6 +8,7 @@
 #include <atomic>
 #include <thread>
 
+#include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "model/arrow.h"
@@ -25,8 +26,9 @@ class AdbcDuckDb final : public DuckDb {
   ~AdbcDuckDb() override {
     watchdog_ = {};
     if (connection_.private_data != nullptr)
-      std::ignore = call(driver_.ConnectionRelease, &connection_);
-    if (database_.private_data != nullptr) std::ignore = call(driver_.DatabaseRelease, &database_);
+      best_effort("close DuckDB's connection", call(driver_.ConnectionRelease, &connection_));
+    if (database_.private_data != nullptr)
+      best_effort("close DuckDB", call(driver_.DatabaseRelease, &database_));
   }
 
   Status open() {
@@ -61,7 +63,7 @@ class AdbcDuckDb final : public DuckDb {
     AdbcStatement handle{};
     WEIR_TRY(call(driver_.StatementNew, &connection_, &handle));
     const Status status = run(handle, statement, use);
-    std::ignore = call(driver_.StatementRelease, &handle);
+    best_effort("release a statement", call(driver_.StatementRelease, &handle));
     return status;
   }
 
@@ -128,7 +130,7 @@ class AdbcDuckDb final : public DuckDb {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
       const int64_t deadline = deadline_ms_;
       if (deadline != idle && (steady_ms() > deadline || cancellation_.cancelled())) {
-        std::ignore = call(driver_.ConnectionCancel, &connection_);
+        best_effort("cancel a statement", call(driver_.ConnectionCancel, &connection_));
       }
     }
   }

@@ -1,19 +1,19 @@
 #include "storage/location.h"
 
 #include "base/text.h"
+#include "storage/store_kind.h"
 
 namespace weir::storage {
 
 std::string normalize(std::string_view location) {
   location = without_trailing(location, '/');
-  if (location.starts_with("s3a://") || location.starts_with("s3n://")) {
-    return fmt("s3{}", location.substr(3));
-  }
   if (location.starts_with('/')) return fmt("file://{}", location);
   if (location.starts_with("file:/") && !location.starts_with("file://")) {
     return fmt("file://{}", location.substr(5));
   }
-  return std::string(location);
+  const StoreKind* kind = kind_of(location);
+  if (kind == nullptr) return std::string(location);
+  return kind->schemes.front() + std::string(location.substr(location.find("://")));
 }
 
 bool is_under(std::string_view location, std::string_view folder) {
@@ -33,12 +33,14 @@ std::optional<std::string> local_path(std::string_view location) {
   return normal.substr(7);
 }
 
-std::optional<BucketAndKey> s3_object(std::string_view location) {
+std::optional<BucketAndKey> bucket_and_key(std::string_view location) {
   const std::string normal = normalize(location);
-  if (!normal.starts_with("s3://")) return std::nullopt;
-  const size_t slash = normal.find('/', 5);
-  if (slash == std::string::npos) return BucketAndKey{.bucket = normal.substr(5)};
-  return BucketAndKey{.bucket = normal.substr(5, slash - 5), .key = normal.substr(slash + 1)};
+  if (kind_of(normal) == nullptr) return std::nullopt;
+  const size_t start = normal.find("://") + 3;
+  const size_t slash = normal.find('/', start);
+  return BucketAndKey{.scheme = normal.substr(0, start - 3),
+                      .bucket = normal.substr(start, slash - start),
+                      .key = slash == std::string::npos ? "" : normal.substr(slash + 1)};
 }
 
 }  // namespace weir::storage

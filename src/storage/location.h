@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,8 +8,8 @@
 // A location is a URI whose path is literal: nothing in it is ever percent-decoded.
 namespace weir::storage {
 
-/// One spelling for equal locations: `s3a://` and `s3n://` become `s3://`, a path or `file:/`
-/// becomes `file:///`, and trailing slashes go.
+/// One spelling for equal locations: a store's other schemes become its usual one, a path or
+/// `file:/` becomes `file:///`, and trailing slashes go.
 std::string normalize(std::string_view location);
 
 /// Whether `location` lies beneath `folder`, with no `..` that could lead out again.
@@ -21,11 +22,19 @@ bool overlaps(std::string_view a, std::string_view b);
 std::optional<std::string> local_path(std::string_view location);
 
 struct BucketAndKey {
-  std::string bucket;
+  std::string scheme;
+  std::string bucket;  // All that lies between the scheme and the path.
   std::string key;
+
+  /// The bucket's own location, which is also its OpenLineage namespace.
+  std::string root() const { return scheme + "://" + bucket; }
+  /// The location of the bucket with that plain name, in the same account.
+  std::string root_of(const std::string& name) const {
+    return scheme + "://" + name + bucket.substr(std::min(bucket.find('@'), bucket.size()));
+  }
 };
 
-/// Nothing unless the location is in S3.
-std::optional<BucketAndKey> s3_object(std::string_view location);
+/// Nothing unless the location is in a cloud's store.
+std::optional<BucketAndKey> bucket_and_key(std::string_view location);
 
 }  // namespace weir::storage

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/cancellation.h"
 #include "base/result.h"
 
 namespace weir::storage {
@@ -15,6 +16,8 @@ struct ObjectInfo {
   std::string location;  // Normalized.
   int64_t size = 0;
   int64_t modified_ms = 0;
+  /// Differs whenever the content does. It is the same from `list` and from `inspect`.
+  std::string version;
 };
 
 /// A new object being written. Destroying it before `finish` leaves nothing behind.
@@ -38,19 +41,19 @@ class ObjectStore {
   virtual Result<std::string> read_range(const std::string& location, int64_t offset,
                                          int64_t size) = 0;
 
-  /// Nothing where the object does not exist.
-  virtual Result<std::optional<int64_t>> size_of(const std::string& location) = 0;
+  /// The same, but it fails with `conflict` where the object is no longer `object.version`.
+  virtual Result<std::string> read_version(const ObjectInfo& object, int64_t offset, int64_t size);
+
+  /// These two give nothing where the object does not exist.
+  virtual Result<std::optional<ObjectInfo>> inspect(const std::string& location) = 0;
+  Result<std::optional<int64_t>> size_of(const std::string& location);
 
   /// Every object beneath `folder`, at any depth, sorted by location.
   virtual Result<std::vector<ObjectInfo>> list(const std::string& folder) = 0;
 
   /// The same, where only the locations matter, and not their order. A local folder tells them
   /// sooner.
-  virtual Result<std::vector<std::string>> locations(const std::string& folder) {
-    std::vector<std::string> found;
-    for (ObjectInfo& object : WEIR_TRY(list(folder))) found.push_back(std::move(object.location));
-    return found;
-  }
+  virtual Result<std::vector<std::string>> locations(const std::string& folder);
 
   /// Requires a name that nobody else uses.
   virtual Result<std::unique_ptr<ObjectWriter>> create(const std::string& location) = 0;
@@ -73,5 +76,17 @@ class ObjectStore {
   /// uploads whose key contains `name_part`, and empty folders.
   virtual Status tidy(const std::string& folder, std::string_view name_part) = 0;
 };
+
+/// The error of `read_version`.
+std::unexpected<Error> was_replaced(const std::string& location);
+
+/// Copies an object that never changes to a new one, a piece at a time.
+Status copy_object(ObjectStore& from, const std::string& source, ObjectStore& to,
+                   const std::string& target, const Cancellation& cancellation);
+
+/// Writes one version of an object to a new file, and says which. Fails with `conflict` where the
+/// object was replaced meanwhile.
+Result<ObjectInfo> download(ObjectStore& store, const std::string& location,
+                            const std::string& path, const Cancellation& cancellation);
 
 }  // namespace weir::storage

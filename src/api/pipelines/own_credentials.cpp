@@ -16,8 +16,7 @@ std::string reached_with_own_credentials(const Settings& settings,
   const pipeline::ObjectStoreTarget* target = definition.object_store();
   if (target == nullptr || !target->secret.empty()) return "";
   std::string place = destinations::location_of(settings, *target);
-  const bool is_built_in =
-      target->provider == pipeline::Provider::built_in && storage::is_under(place, settings.store);
+  const bool is_built_in = target->is_built_in() && storage::is_under(place, settings.store);
   return is_built_in ? "" : place;
 }
 

@@ -6,9 +6,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "destinations/objectstore/place.h"
-#include "storage/local_store.h"
 #include "storage/location.h"
-#include "storage/transfer.h"
+#include "storage/stores.h"
 
 namespace weir::api {
 namespace {

@@ -1,10 +1,12 @@
 #include "destinations/objectstore/catalog_messages.h"
 
 #include "base/text.h"
+#include "base/wording.h"
 #include "databricks/prerequisites.h"
 #include "destinations/objectstore/place.h"
 #include "destinations/reporting.h"
 #include "storage/location.h"
+#include "storage/stores.h"
 
 namespace weir::destinations {
 namespace {
@@ -12,7 +14,7 @@ namespace {
 using pipeline::CatalogMode;
 
 std::string bucket_of(const std::string& location) {
-  const auto object = storage::s3_object(location);
+  const auto object = storage::bucket_and_key(location);
   return object ? "bucket " + object->bucket : "the folder " + location;
 }
 
@@ -96,7 +98,8 @@ Error explain(const TableSite& site, const Observation& seen, Reason reason) {
     case Reason::store_out_of_reach:
       return error(
           "Unity Catalog cannot place a managed table in the built-in store (provider minio)",
-          "Set provider: s3, with the bucket that holds the schema's MANAGED LOCATION.");
+          fmt("Set provider: {}, with the bucket that holds the schema's MANAGED LOCATION.",
+              listed(storage::providers(), "or")));
     case Reason::foreign_files: return foreign_files(site.location, seen.other_files).error();
     case Reason::would_delete_catalog_table: {
       const std::string holder = seen.situation.may_be_registered

@@ -48,7 +48,7 @@ Status sweep(TableSite& site, const OpenTable& table, const iceberg::TableMetada
             file.ends_with(".avro"));
   };
   std::vector<std::string> doomed;
-  for (const auto& [file, size, modified_ms] : present) {
+  for (const auto& [file, size, modified_ms, version] : present) {
     if (needed.contains(file)) continue;
     const bool is_orphan = !released.contains(file) && could_be_orphan(file) &&
                            modified_ms < std::min(cutoff_ms, now_ms() - youngest_orphan_ms);

@@ -144,7 +144,7 @@ class ObjectStoreDestination final : public pipeline::Destination {
     pipeline::Erased erased;
     // A managed table's prefix holds nothing, and vended credentials would not reach it.
     if (site_.definition.catalog_mode() != CatalogMode::managed || !site_.target().secret.empty() ||
-        site_.target().provider != pipeline::Provider::s3) {
+        site_.target().is_built_in()) {
       erased = WEIR_TRY(erase_own_files(site_));
     }
     for (const std::string& warning : leftover_warnings(site_, keeps_pipeline)) {

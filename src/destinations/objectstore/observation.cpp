@@ -31,9 +31,9 @@ bool descends_from(const TableSite& site, const iceberg::TableMetadata& table,
 }
 
 bool is_in_own_bucket(const TableSite& site, const std::string& location) {
-  const auto theirs = storage::s3_object(location);
-  const auto ours = storage::s3_object(site.location);
-  if (ours) return theirs && theirs->bucket == ours->bucket && !theirs->key.empty();
+  const auto theirs = storage::bucket_and_key(location);
+  const auto ours = storage::bucket_and_key(site.location);
+  if (ours) return theirs && theirs->root() == ours->root() && !theirs->key.empty();
   return storage::is_under(location, site.context.settings.store);
 }
 
@@ -151,8 +151,8 @@ Result<Observation> observe(TableSite& site) {
       site.record.committed && site.record.committed->mode == CatalogMode::managed;
   now.prefix_guarded = site.is_guarded();
   const bool managed = now.wanted == CatalogMode::managed;
-  now.catalog_can_use_store = !managed || site.target().provider == pipeline::Provider::s3 ||
-                              !site.is_databricks(site.wanted_table().secret);
+  now.catalog_can_use_store =
+      !managed || !site.target().is_built_in() || !site.is_databricks(site.wanted_table().secret);
   if (!managed) WEIR_TRY(look_at_prefix(site, seen));
   if (!managed && now.at_prefix == AtPrefix::nothing)
     WEIR_TRY(check_same_store(site.context, site.definition));

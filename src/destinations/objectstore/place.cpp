@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "access/secret_fields.h"
 #include "base/digest.h"
 #include "base/ids.h"
 #include "base/text.h"
@@ -12,36 +11,32 @@
 #include "iceberg/table/table_files.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/run_store.h"
-#include "storage/local_store.h"
 #include "storage/location.h"
-#include "storage/s3_store.h"
+#include "storage/stores.h"
 
 namespace weir::destinations {
 
 std::string location_of(const Settings& settings, const pipeline::ObjectStoreTarget& target) {
   if (target.bucket.empty()) return fmt("{}/{}", settings.store, target.prefix);
-  if (target.provider == pipeline::Provider::s3 || storage::s3_object(settings.store)) {
-    return fmt("s3://{}/{}", target.bucket, target.prefix);
-  }
+  if (!target.is_built_in())
+    return fmt("{}/{}", storage::bucket_location(target.provider, target.bucket), target.prefix);
+  if (const auto store = storage::bucket_and_key(settings.store))
+    return fmt("{}/{}", store->root_of(target.bucket), target.prefix);
   return fmt("{}/{}/{}", settings.store, target.bucket, target.prefix);
 }
 
-Result<S3Access> s3_access_of(const pipeline::Context& context,
-                              const pipeline::ObjectStoreTarget& target) {
-  S3Access access;
-  if (!target.secret.empty())
-    access =
-        WEIR_TRY(access::s3_access(target.secret, WEIR_TRY(context.secrets().get(target.secret))));
-  if (!target.endpoint.empty()) access.endpoint = target.endpoint;
-  return access;
+Result<StoreCredentials> credentials_of(const pipeline::Context& context,
+                                        const pipeline::ObjectStoreTarget& target) {
+  StoreCredentials credentials = WEIR_TRY(context.secrets().for_store(target.secret));
+  if (!target.endpoint.empty()) credentials.fields["endpoint"] = target.endpoint;
+  return credentials;
 }
 
 Result<std::shared_ptr<storage::ObjectStore>> open_store(
     const pipeline::Context& context, const pipeline::ObjectStoreTarget& target) {
-  if (storage::local_path(location_of(context.settings, target)))
-    return storage::make_local_store(context.settings.store);
-  return storage::make_s3_store({.access = WEIR_TRY(s3_access_of(context, target)),
-                                 .retry_seconds = context.settings.retry_seconds});
+  const std::string location = location_of(context.settings, target);
+  if (storage::local_path(location)) return storage::make_local_store(context.settings.store);
+  return storage::open_store(location, WEIR_TRY(credentials_of(context, target)));
 }
 
 Result<Territory> Territory::of(const pipeline::Context& context, const std::string& pipeline,

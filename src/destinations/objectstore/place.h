@@ -13,10 +13,9 @@ namespace weir::destinations {
 /// The folder that a pipeline's prefix stands for, as a normalized location.
 std::string location_of(const Settings& settings, const pipeline::ObjectStoreTarget& target);
 
-/// How the pipeline's bucket is reached: with its secret, or else the usual AWS variables and
-/// files.
-Result<S3Access> s3_access_of(const pipeline::Context& context,
-                              const pipeline::ObjectStoreTarget& target);
+/// How the pipeline's bucket is reached: with its secret, or else the cloud's default credentials.
+Result<StoreCredentials> credentials_of(const pipeline::Context& context,
+                                        const pipeline::ObjectStoreTarget& target);
 
 /// The store that holds the pipeline's prefix. The built-in folder's changes nothing outside
 /// it, whatever paths a copied state holds. Makes no network call.

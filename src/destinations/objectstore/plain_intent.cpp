@@ -10,9 +10,8 @@
 #include "base/unicode.h"
 #include "destinations/objectstore/place.h"
 #include "iceberg/table/table_files.h"
-#include "storage/local_store.h"
 #include "storage/location.h"
-#include "storage/transfer.h"
+#include "storage/stores.h"
 
 namespace weir::destinations {
 namespace {

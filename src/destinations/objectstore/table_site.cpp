@@ -10,11 +10,11 @@
 #include "databricks/workspace.h"
 #include "destinations/objectstore/ownership.h"
 #include "destinations/objectstore/place.h"
-#include "destinations/objectstore/vended_store.h"
 #include "destinations/reporting.h"
 #include "net/retry.h"
 #include "net/sign_in.h"
 #include "storage/location.h"
+#include "storage/stores.h"
 
 namespace weir::destinations {
 namespace {
@@ -107,11 +107,11 @@ Result<std::shared_ptr<iceberg::RestCatalog>> TableSite::catalog_of(const Catalo
 }
 
 Result<std::shared_ptr<storage::ObjectStore>> TableSite::store_for(const CatalogTable& table) {
-  if (table.mode == CatalogMode::managed && target().provider == pipeline::Provider::s3 &&
-      target().secret.empty()) {
-    auto vended = WEIR_TRY(vended_store(WEIR_TRY(catalog_of(table)),
-                                        WEIR_TRY(s3_access_of(context, target())),
-                                        context.settings.retry_seconds));
+  if (table.mode == CatalogMode::managed && !target().is_built_in() && target().secret.empty()) {
+    const auto catalog = WEIR_TRY(catalog_of(table));
+    auto vended =
+        WEIR_TRY(storage::open_vended_store(location, WEIR_TRY(credentials_of(context, target())),
+                                            [catalog] { return catalog->storage_properties(); }));
     if (vended != nullptr) return vended;
   }
   return store();

@@ -21,7 +21,7 @@ std::vector<Node> datasets_of(const pipeline::Context& context,
     return {table};
   }
   const pipeline::ObjectStoreTarget& target = *definition.object_store();
-  const std::string bucket = target.provider == pipeline::Provider::s3 ? target.bucket + "/" : "";
+  const std::string bucket = target.is_built_in() ? "" : target.bucket + "/";
   std::vector<Node> datasets = {{.name = fmt("objectstore:{}{}", bucket, target.prefix),
                                  .format = pipeline::spelling(target.format)}};
   if (definition.catalog_mode()) {

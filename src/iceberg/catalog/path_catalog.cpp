@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/best_effort.h"
 #include "base/text.h"
 #include "iceberg/format/compression.h"
 #include "iceberg/format/metadata_json.h"
@@ -112,7 +113,7 @@ CommitOutcome PathCatalog::commit(const Table& base, const TableChange& change) 
   if (!created) return Rejected{created.error()};
   if (!*created) return overtaken;
 
-  std::ignore = write_hint(table);  // The commit stands without it.
+  best_effort("write the version hint", write_hint(table));  // The commit stands without it.
   return Committed{std::move(table)};
 }
 

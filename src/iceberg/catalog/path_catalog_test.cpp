@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "iceberg/format/compression.h"
 #include "iceberg/format/metadata_json.h"
-#include "storage/local_store.h"
+#include "storage/stores.h"
 #include "testing/files.h"
 #include "testing/matchers.h"
 

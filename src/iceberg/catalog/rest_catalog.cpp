@@ -98,13 +98,13 @@ CommitOutcome RestCatalog::register_table(const std::string& metadata_location) 
   return outcome;
 }
 
-Result<std::optional<VendedAccess>> RestCatalog::vended_access() {
+Result<TextMap> RestCatalog::storage_properties() {
   const net::Response response =
       WEIR_TRY(http_->send({.url = WEIR_TRY(table_url()),
                             .headers = {{"X-Iceberg-Access-Delegation", "vended-credentials"}}},
                            cancellation_));
   if (!response.ok()) return fail(refusal("load", response));
-  return within("the catalog's answer", parse_vended_access(response.body));
+  return within("the catalog's answer", parse_storage_properties(response.body));
 }
 
 CommitOutcome RestCatalog::commit(const Table&, const TableChange& change) {

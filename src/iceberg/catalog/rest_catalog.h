@@ -41,8 +41,8 @@ class RestCatalog final : public Catalog {
   /// catalog has no such call.
   CommitOutcome register_table(const std::string& metadata_location);
 
-  /// Fresh credentials for the table's files; nothing where the catalog vends none.
-  Result<std::optional<VendedAccess>> vended_access();
+  /// How to reach the table's files, with fresh credentials where the catalog vends them.
+  Result<TextMap> storage_properties();
 
  private:
   Result<std::string> namespace_url();

@@ -1,5 +1,7 @@
 #include "iceberg/catalog/rest_json.h"
 
+#include <algorithm>
+
 #include "base/json.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -96,7 +98,7 @@ std::string register_table_request(const std::string& name, const std::string& m
   return to_text({{"name", name}, {"metadata-location", metadata_location}});
 }
 
-Result<std::optional<VendedAccess>> parse_vended_access(std::string_view body) {
+Result<TextMap> parse_storage_properties(std::string_view body) {
   const JsonReader in = WEIR_TRY(JsonReader::parse(body));
   const std::string folder =
       storage::normalize(read_metadata(in["metadata"].required()).data_folder()) + "/";
@@ -110,23 +112,15 @@ Result<std::optional<VendedAccess>> parse_vended_access(std::string_view body) {
   }
   TextMap general = in["config"].text_map();
   // A token is good only with its own keys.
-  if (config.contains("s3.access-key-id"))
+  const auto is_credential = [](const TextMap::value_type& entry) {
+    return entry.first.contains("key") || entry.first.contains("token");
+  };
+  if (std::ranges::any_of(config, is_credential))
     std::erase_if(general, [](const auto& entry) {
       return entry.first.contains("token") || entry.first.contains("expires");
     });
   config.merge(general);
-  WEIR_TRY(in.finish());
-  if (config["s3.access-key-id"].empty()) return std::nullopt;
-  const auto either = [&](const char* key, const char* other) {
-    return config[key].empty() ? config[other] : config[key];
-  };
-  VendedAccess vended{{S3Credentials{config["s3.access-key-id"], config["s3.secret-access-key"],
-                                     config["s3.session-token"]},
-                       either("client.region", "s3.region"), config["s3.endpoint"]},
-                      parse_integer(either("s3.session-token-expires-at-ms", "expires-at-ms"))};
-  if (equal_ignoring_case(config["s3.path-style-access"], "false"))
-    vended.access.addressing_style = "virtual";
-  return vended;
+  return in.finish(config);
 }
 
 std::string error_type(std::string_view body) {

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "base/json_reader.h"
 #include "iceberg/catalog/catalog.h"
-#include "model/credentials.h"
 
 // The bodies of the Iceberg REST specification.
 namespace weir::iceberg {
@@ -14,14 +14,9 @@ std::string commit_table_request(const std::vector<std::string>& name_space,
 
 std::string register_table_request(const std::string& name, const std::string& metadata_location);
 
-struct VendedAccess {
-  S3Access access;  // Always with credentials.
-  std::optional<int64_t> expires_ms;
-};
-
 /// From a load's answer: the storage credentials with the longest prefix of the table's data
-/// folder, or else those in its `config`.
-Result<std::optional<VendedAccess>> parse_vended_access(std::string_view body);
+/// folder, laid over the table's `config`.
+Result<TextMap> parse_storage_properties(std::string_view body);
 
 /// The answer to a load, create, register or commit.
 Result<Table> parse_table_response(std::string_view body);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/best_effort.h"
 #include "base/text.h"
 
 namespace weir::iceberg {
@@ -46,7 +47,8 @@ Result<Table> commit_with_retries(Catalog& catalog, Table base, const CommitStep
     if (reason.kind != ErrorKind::conflict) return fail(reason);
 
     // The rival may be this very attempt, sent twice by a proxy or by the store's client.
-    std::ignore = cancellation.sleep(random_positive() % (int64_t{10} << std::min(attempt, 6)));
+    best_effort("wait before another commit",
+                cancellation.sleep(random_positive() % (int64_t{10} << std::min(attempt, 6))));
     auto current = catalog.load();
     if (!current) return unknown(current.error());
     if (!*current) return fail(ErrorKind::not_found, "the table was removed during the commit");

@@ -12,8 +12,8 @@
 #include "iceberg/table/table_files.h"
 #include "iceberg/table/task_reader.h"
 #include "iceberg/table/test_table.h"
-#include "storage/local_store.h"
 #include "storage/location.h"
+#include "storage/stores.h"
 #include "testing/matchers.h"
 
 namespace weir::iceberg {

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "iceberg/table/task_reader.h"
 #include "iceberg/table/test_table.h"
-#include "storage/local_store.h"
+#include "storage/stores.h"
 #include "testing/matchers.h"
 
 namespace weir::iceberg {
@@ -88,8 +88,8 @@ class MovedStore final : public storage::ObjectStore {
                                  int64_t size) override {
     return local_->read_range(moved(location), offset, size);
   }
-  Result<std::optional<int64_t>> size_of(const std::string& location) override {
-    return local_->size_of(moved(location));
+  Result<std::optional<storage::ObjectInfo>> inspect(const std::string& location) override {
+    return local_->inspect(moved(location));
   }
   Result<std::vector<storage::ObjectInfo>> list(const std::string&) override { return refuse(); }
   Result<std::unique_ptr<storage::ObjectWriter>> create(const std::string&) override {

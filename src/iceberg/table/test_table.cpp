@@ -12,7 +12,7 @@
 #include "iceberg/table/evolution.h"
 #include "iceberg/table/task_reader.h"
 #include "model/arrow.h"
-#include "storage/local_store.h"
+#include "storage/stores.h"
 #include "testing/matchers.h"
 
 namespace weir::iceberg {

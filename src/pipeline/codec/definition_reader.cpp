@@ -2,15 +2,23 @@
 #include "base/unicode.h"
 #include "pipeline/codec/fields.h"
 #include "pipeline/definition_json.h"
+#include "storage/stores.h"
 
 namespace weir::pipeline {
 namespace {
+
+std::string read_provider(const JsonReader& in) {
+  std::vector<std::string> names = storage::providers();
+  names.insert(names.begin(), built_in_provider);
+  const size_t chosen = in.present() ? in.choice(names) : 0;
+  return chosen == 0 ? "" : names[chosen];
+}
 
 ObjectStoreTarget read_object_store(const JsonReader& in) {
   check_fields(in, {"provider", "prefixKey", "fileFormat", "writeMode", "keyFields", "partitionBy",
                     "deleteBeforeWrite", "writeToTemporaryLocation", "destinationBucketOverride",
                     "endpoint", "credentialsSecret"});
-  return {.provider = read_choice<Provider>(in["provider"]).value_or(Provider::built_in),
+  return {.provider = read_provider(in["provider"]),
           .bucket = in["destinationBucketOverride"].text_or(""),
           .prefix = std::string(without_trailing(in["prefixKey"].text(), '/')),
           .endpoint = in["endpoint"].text_or(""),

@@ -6,7 +6,7 @@ namespace weir::pipeline {
 namespace {
 
 Json encode(const ObjectStoreTarget& target) {
-  Json json = {{"provider", spelling(target.provider)},
+  Json json = {{"provider", target.is_built_in() ? built_in_provider : target.provider},
                {"prefixKey", target.prefix},
                {"fileFormat", spelling(target.format)},
                {"writeMode", spelling(target.mode)}};

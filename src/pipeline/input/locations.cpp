@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "access/secret_fields.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "formats/archives/folder_rules.h"
 #include "storage/location.h"
-#include "storage/s3_download.h"
+#include "storage/stores.h"
 
 namespace weir::pipeline {
 namespace {
@@ -56,15 +55,12 @@ Paths take_paths(Listing listing, LoadInput& input) {
 
 Status add_objects(const Context& context, const std::string& location, const std::string& secret,
                    LoadInput& input) {
-  S3Access access;
-  if (!secret.empty())
-    access = WEIR_TRY(access::s3_access(secret, WEIR_TRY(context.secrets().get(secret))));
-  const storage::S3Options options{.access = access,
-                                   .retry_seconds = context.settings.retry_seconds};
-  const auto store = storage::make_s3_store(options);
+  WEIR_TRY(storage::check_location(location));
+  const auto store =
+      WEIR_TRY(storage::open_store(location, WEIR_TRY(context.secrets().for_store(secret))));
   const std::string root = storage::normalize(location);
   Paths objects = {root};
-  if (location.ends_with('/') || storage::s3_object(root)->key.empty() ||
+  if (location.ends_with('/') || storage::bucket_and_key(root)->key.empty() ||
       !WEIR_TRY(store->size_of(root))) {
     objects.clear();
     for (const auto& object : WEIR_TRY(store->list(root))) objects.push_back(object.location);
@@ -73,13 +69,12 @@ Status add_objects(const Context& context, const std::string& location, const st
   const size_t first = input.files.size();
   for (const std::string& object : objects)
     input.files.push_back({object, input.scratch->new_path(".input")});
-  const auto downloads = storage::make_s3_downloads(options);
   return parallel_for(objects.size(), [&](size_t i) -> Status {
     formats::InputFile& file = input.files[first + i];
-    const Result<int64_t> size = downloads->download(file.name, file.path, context.cancellation);
-    if (!size && size.error().kind == ErrorKind::conflict)
+    const auto object = storage::download(*store, file.name, file.path, context.cancellation);
+    if (!object && object.error().kind == ErrorKind::conflict)
       return formats::changed_while_read(file.name);
-    file.size = WEIR_TRY(size);
+    file.size = WEIR_TRY(object).size;
     return {};
   });
 }
@@ -102,7 +97,7 @@ Status NamedFiles::add(const std::string& name) {
 
 Status add_location(const Context& context, const std::string& location, const std::string& secret,
                     LoadInput& input) {
-  if (storage::s3_object(location)) return add_objects(context, location, secret, input);
+  if (storage::bucket_and_key(location)) return add_objects(context, location, secret, input);
   for (const std::string& path : take_paths(WEIR_TRY(list_files(location)), input))
     input.files.push_back(
         WEIR_TRY(formats::open_input(path, *input.scratch, context.cancellation)));

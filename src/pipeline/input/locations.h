@@ -24,8 +24,8 @@ class NamedFiles {
   std::set<std::string> seen_;
 };
 
-/// Adds the files at a path, in a folder, at an `s3://` object or prefix, or on standard input for
-/// "-". Those in S3 are copied to the scratch folder, with `secret` or the usual AWS credentials.
+/// Adds the files at a path, in a folder, at a cloud's object or prefix, or on standard input for
+/// "-". Objects are copied to the scratch folder, with `secret` or the default credentials.
 Status add_location(const Context& context, const std::string& location, const std::string& secret,
                     LoadInput& input);
 

@@ -7,16 +7,14 @@
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "formats/input_file.h"
-#include "storage/local_store.h"
 #include "storage/location.h"
-#include "storage/s3_store.h"
+#include "storage/stores.h"
 
 namespace weir::pipeline {
 namespace {
 
-std::shared_ptr<storage::ObjectStore> built_in_store(const Settings& settings) {
-  if (storage::local_path(settings.store)) return storage::make_local_store();
-  return storage::make_s3_store({.retry_seconds = settings.retry_seconds});
+Result<std::shared_ptr<storage::ObjectStore>> built_in_store(const Settings& settings) {
+  return storage::open_store(settings.store, {.retry_seconds = settings.retry_seconds});
 }
 
 std::string rejects_folder(const Settings& settings, const std::string& pipeline) {
@@ -67,7 +65,7 @@ void RejectLog::clear() {
 Result<std::string> RejectLog::save(const Context& context, const Run& run) const {
   std::string location = fmt("{}/{}.jsonl", rejects_folder(context.settings, run.pipeline),
                              percent_encode(run.id, "-"));
-  const auto store = built_in_store(context.settings);
+  const auto store = WEIR_TRY(built_in_store(context.settings));
   const auto object = WEIR_TRY(store->create(location));
   for (const auto& [index, stream] : streams_) {
     const formats::InputFile rows{location, stream.file.path(), WEIR_TRY(stream.file.size())};
@@ -83,7 +81,7 @@ Result<std::vector<formats::RejectedRow>> read_rejects(const Context& context, c
                                                        int64_t skip, int64_t limit) {
   std::vector<formats::RejectedRow> rows;
   if (run.reject_file.empty()) return rows;
-  const auto store = built_in_store(context.settings);
+  const auto store = WEIR_TRY(built_in_store(context.settings));
   // The home may have been moved since the run recorded where the file is.
   const std::string location =
       fmt("{}/{}", rejects_folder(context.settings, run.pipeline), file_name(run.reject_file));
@@ -114,7 +112,7 @@ Result<std::vector<formats::RejectedRow>> read_rejects(const Context& context, c
 }
 
 Status remove_rejects(const Context& context, const std::string& pipeline) {
-  const auto store = built_in_store(context.settings);
+  const auto store = WEIR_TRY(built_in_store(context.settings));
   const std::string folder = rejects_folder(context.settings, pipeline);
   for (const storage::ObjectInfo& object : WEIR_TRY(store->list(folder))) {
     if (object.location.ends_with(".jsonl")) WEIR_TRY(store->remove(object.location));

@@ -24,8 +24,7 @@ RunState state_of(const Run& run) {
 }
 
 Identity identity_at(const std::string& location) {
-  if (const auto object = storage::s3_object(location))
-    return {"s3://" + object->bucket, object->key};
+  if (const auto object = storage::bucket_and_key(location)) return {object->root(), object->key};
   return {"file", storage::local_path(location).value_or(location)};
 }
 
@@ -36,8 +35,8 @@ std::vector<Identity> input_identities(const LoadInput& input, const std::string
   constexpr size_t most_inputs = 100;
   std::set<std::pair<std::string, std::string>> names;
   for (const formats::InputFile& file : input.files) {
-    if (const auto object = storage::s3_object(file.name)) {
-      names.emplace("s3://" + object->bucket, object->key);
+    if (const auto object = storage::bucket_and_key(file.name)) {
+      names.emplace(object->root(), object->key);
     } else if (file.path == file.name) {
       names.emplace("file", absolute_path(file.path));
     } else {

@@ -118,7 +118,8 @@ Result<CloudFiles> list_files(const Ask& ask, const std::vector<std::string>& lo
   const std::string root = storage::normalize(locations.front());
   files.is_whole_folder = locations.size() == 1 && first != root && files.passed_over.empty();
   files.folder = files.is_whole_folder ? root + "/" : common_folder(first, listing.rbegin()->first);
-  if (files.folder == "s3://") return cannot("read several buckets at once", "Load each by itself");
+  if (files.folder.empty() || files.folder.ends_with("://"))
+    return cannot("read several buckets at once", "Load each by itself");
   files.format = WEIR_TRY(format_of(first, format));
   std::string stamps;
   for (const auto& [path, stamp] : listing) {

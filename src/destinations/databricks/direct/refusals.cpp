@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "storage/location.h"
+#include "storage/stores.h"
 
 namespace weir::destinations::direct {
 namespace {
@@ -57,8 +58,9 @@ Status check_request(const pipeline::LoadRequest& request, const pipeline::Defin
                   "Name one with --pipeline");
   }
   for (const std::string& location : request.files) {
-    if (!storage::s3_object(location))
-      return cannot(fmt("reach {}", in_quotes(location)), "Give s3:// locations");
+    if (!storage::bucket_and_key(location))
+      return cannot(fmt("reach {}", in_quotes(location)),
+                    fmt("Give {} locations", storage::cloud_schemes()));
   }
   if (!request.options.source_secret.empty()) {
     return cannot("use --source-secret: the warehouse reads through an external location",

@@ -1,5 +1,3 @@
-#include "storage/local_store.h"
-
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +9,7 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "storage/location.h"
+#include "storage/stores.h"
 
 namespace weir::storage {
 namespace {
@@ -43,6 +42,15 @@ Result<std::vector<std::string>> walk(const std::string& folder, Folders folders
   }
   if (error) return fail(ErrorKind::io, fmt("cannot list {}: {}", folder, error.message()));
   return paths;
+}
+
+ObjectInfo info_of(const std::string& path, const struct stat& facts) {
+  const auto nanos = [](const timespec& time) { return fmt("{}.{}", time.tv_sec, time.tv_nsec); };
+  // The change time also tells a file whose writer put its modification time back.
+  return {
+      normalize(path), facts.st_size,
+      facts.st_mtim.tv_sec * 1000 + facts.st_mtim.tv_nsec / 1'000'000,
+      fmt("{}-{}-{}-{}", facts.st_ino, facts.st_size, nanos(facts.st_mtim), nanos(facts.st_ctim))};
 }
 
 class LocalWriter final : public ObjectWriter {
@@ -89,10 +97,10 @@ class LocalStore final : public ObjectStore {
     return file.read_range(offset, static_cast<size_t>(size));
   }
 
-  Result<std::optional<int64_t>> size_of(const std::string& location) override {
+  Result<std::optional<ObjectInfo>> inspect(const std::string& location) override {
     const std::string path = WEIR_TRY(path_to_read(location));
     struct stat facts{};
-    if (::stat(path.c_str(), &facts) == 0) return facts.st_size;
+    if (::stat(path.c_str(), &facts) == 0) return info_of(path, facts);
     if (errno == ENOENT) return std::nullopt;
     return system_failure("inspect", path);
   }
@@ -102,8 +110,10 @@ class LocalStore final : public ObjectStore {
     for (const std::string& path : WEIR_TRY(walk(WEIR_TRY(path_of(folder)), Folders::without))) {
       struct stat facts{};
       if (path.ends_with(draft_suffix) || ::lstat(path.c_str(), &facts) != 0) continue;
-      const int64_t modified_ms = facts.st_mtim.tv_sec * 1000 + facts.st_mtim.tv_nsec / 1'000'000;
-      objects.push_back({normalize(path), facts.st_size, modified_ms});
+      // A link is as its target is, where it has one.
+      if (struct stat target{}; S_ISLNK(facts.st_mode) && ::stat(path.c_str(), &target) == 0)
+        facts = target;
+      objects.push_back(info_of(path, facts));
     }
     std::ranges::sort(objects, {}, &ObjectInfo::location);
     return objects;
@@ -170,8 +180,6 @@ class LocalStore final : public ObjectStore {
 };
 
 }  // namespace
-
-std::shared_ptr<ObjectStore> make_local_store() { return make_local_store(""); }
 
 std::shared_ptr<ObjectStore> make_local_store(std::string root) {
   return std::make_shared<LocalStore>(std::move(root));

@@ -1,5 +1,3 @@
-#include "storage/s3_writes.h"
-
 #include <aws/core/utils/HashingUtils.h>
 #include <aws/core/utils/stream/PreallocatedStreamBuf.h>
 #include <aws/s3/model/AbortMultipartUploadRequest.h>
@@ -8,6 +6,8 @@
 #include <aws/s3/model/HeadObjectRequest.h>
 #include <aws/s3/model/PutObjectRequest.h>
 #include <aws/s3/model/UploadPartRequest.h>
+
+#include "storage/s3/s3_client.h"
 
 namespace weir::storage {
 namespace {

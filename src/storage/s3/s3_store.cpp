@@ -1,4 +1,4 @@
-#include "storage/s3_store.h"
+#include "storage/s3/s3_store.h"
 
 #include <aws/s3/model/DeleteObjectRequest.h>
 #include <aws/s3/model/GetObjectRequest.h>
@@ -14,8 +14,7 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "storage/location.h"
-#include "storage/s3_client.h"
-#include "storage/s3_writes.h"
+#include "storage/s3/s3_client.h"
 
 namespace weir::storage {
 namespace {
@@ -48,24 +47,30 @@ class S3Store final : public ObjectStore {
 
   Result<std::string> read_range(const std::string& location, int64_t offset,
                                  int64_t size) override {
-    if (size == 0) return "";
-    auto [bytes, is_part] = WEIR_TRY(get(location, fmt("bytes={}-{}", offset, offset + size - 1)));
-    // HTTP lets a server answer with the whole object.
-    if (is_part) return std::move(bytes);
-    return bytes.substr(std::min(static_cast<size_t>(offset), bytes.size()),
-                        static_cast<size_t>(size));
+    return WEIR_TRY(get_range(location, offset, size)).bytes;
   }
 
-  Result<std::optional<int64_t>> size_of(const std::string& location) override {
+  Result<std::string> read_version(const ObjectInfo& object, int64_t offset,
+                                   int64_t size) override {
+    Content content = WEIR_TRY(get_range(object.location, offset, size));
+    // Every answer names its version, also from a store that would ignore If-Match.
+    if (size > 0 && content.version != object.version) return was_replaced(object.location);
+    return std::move(content.bytes);
+  }
+
+  Result<std::optional<ObjectInfo>> inspect(const std::string& location) override {
     const auto request = WEIR_TRY(request_for<s3::HeadObjectRequest>(location));
     const auto head = answer("inspect", location, client_->HeadObject(request));
-    if (head) return head->GetContentLength();
+    if (head) {
+      return ObjectInfo{normalize(location), head->GetContentLength(),
+                        head->GetLastModified().Millis(), version_in(head->GetETag())};
+    }
     if (head.error().kind == ErrorKind::not_found) return std::nullopt;
     return fail(head.error());
   }
 
   Result<std::vector<ObjectInfo>> list(const std::string& folder) override {
-    const auto [bucket, key] = WEIR_TRY(object_at(folder));
+    const auto [scheme, bucket, key] = WEIR_TRY(object_at(folder));
     s3::ListObjectsV2Request request;
     request.WithBucket(bucket).SetPrefix(key.empty() ? "" : key + "/");
     std::vector<ObjectInfo> objects;
@@ -74,7 +79,7 @@ class S3Store final : public ObjectStore {
       for (const s3::Object& object : page.GetContents()) {
         if (object.GetKey().ends_with('/')) continue;  // A console's marker for a folder.
         objects.push_back({fmt("s3://{}/{}", bucket, object.GetKey()), object.GetSize(),
-                           object.GetLastModified().Millis()});
+                           object.GetLastModified().Millis(), version_in(object.GetETag())});
       }
       more = page.GetIsTruncated();
       if (more && page.GetNextContinuationToken().empty()) {
@@ -130,7 +135,7 @@ class S3Store final : public ObjectStore {
 
   Status tidy(const std::string& folder, std::string_view name_part) override {
     if (name_part.empty()) return {};
-    const auto [bucket, key] = WEIR_TRY(object_at(folder));
+    const auto [scheme, bucket, key] = WEIR_TRY(object_at(folder));
     s3::ListMultipartUploadsRequest request;
     request.WithBucket(bucket).SetPrefix(key + "/");
     for (bool more = true; more;) {
@@ -150,8 +155,23 @@ class S3Store final : public ObjectStore {
  private:
   struct Content {
     std::string bytes;
+    std::string version;
     bool is_part = false;
   };
+
+  /// Some servers leave the quotes out of an ETag in their listings.
+  static std::string version_in(const std::string& etag) { return replace_all(etag, "\"", ""); }
+
+  Result<Content> get_range(const std::string& location, int64_t offset, int64_t size) {
+    if (size == 0) return Content();
+    Content content = WEIR_TRY(get(location, fmt("bytes={}-{}", offset, offset + size - 1)));
+    // HTTP lets a server answer with the whole object.
+    if (!content.is_part) {
+      content.bytes = content.bytes.substr(
+          std::min(static_cast<size_t>(offset), content.bytes.size()), static_cast<size_t>(size));
+    }
+    return content;
+  }
 
   Result<Content> get(const std::string& location, const std::string& range) {
     auto request = WEIR_TRY(request_for<s3::GetObjectRequest>(location));
@@ -159,17 +179,49 @@ class S3Store final : public ObjectStore {
     const auto object = WEIR_TRY(answer("read", location, client_->GetObject(request)));
     std::ostringstream bytes;
     bytes << object.GetBody().rdbuf();
-    return Content{std::move(bytes).str(), !object.GetContentRange().empty()};
+    return Content{std::move(bytes).str(), version_in(object.GetETag()),
+                   !object.GetContentRange().empty()};
   }
 
   Client client_;
   std::string endpoint_;
 };
 
+Result<std::shared_ptr<ObjectStore>> open_s3(const StoreCredentials& credentials) {
+  if (!credentials.secret.empty())
+    WEIR_TRY(require_fields(credentials, {"accessKey", "secretKey"}));
+  return std::make_shared<S3Store>(make_s3_client(credentials), endpoint_for(credentials));
+}
+
+std::optional<VendedFields> read_vended_keys(TextMap properties, const std::string& /*bucket*/) {
+  if (properties["s3.access-key-id"].empty()) return std::nullopt;
+  const auto either = [&](const char* key, const char* other) {
+    return properties[key].empty() ? properties[other] : properties[key];
+  };
+  const bool is_virtual = equal_ignoring_case(properties["s3.path-style-access"], "false");
+  return VendedFields{
+      {{"accessKey", properties["s3.access-key-id"]},
+       {"secretKey", properties["s3.secret-access-key"]},
+       {"sessionToken", properties["s3.session-token"]},
+       {"region", either("client.region", "s3.region")}},
+      {{"endpoint", properties["s3.endpoint"]}, {"addressingStyle", is_virtual ? "virtual" : ""}},
+      parse_integer(either("s3.session-token-expires-at-ms", "expires-at-ms"))};
+}
+
 }  // namespace
 
-std::shared_ptr<ObjectStore> make_s3_store(const S3Options& options) {
-  return std::make_shared<S3Store>(make_s3_client(options), endpoint_for(options.access));
+StoreKind s3_store_kind() {
+  return {.provider = "s3",
+          .schemes = {"s3", "s3a", "s3n"},
+          .secret_fields = {{"accessKey", "accessKeyId AWS_ACCESS_KEY AWS_ACCESS_KEY_ID"},
+                            {"secretKey", "secretAccessKey AWS_SECRET_KEY AWS_SECRET_ACCESS_KEY"},
+                            {"sessionToken", "AWS_SESSION_TOKEN", "", "accessKey"},
+                            {"region", "AWS_REGION"},
+                            {"endpoint", "endpointUrl AWS_ENDPOINT_URL"},
+                            {"addressingStyle"}},
+          .check_bucket = check_bucket_name,
+          .read_vended = read_vended_keys,
+          .open = open_s3};
 }
 
 }  // namespace weir::storage

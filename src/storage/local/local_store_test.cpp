@@ -1,10 +1,9 @@
-#include "storage/local_store.h"
-
 #include <atomic>
 
 #include "base/parallel.h"
 #include "base/text.h"
 #include "storage/location.h"
+#include "storage/stores.h"
 #include "testing/files.h"
 #include "testing/matchers.h"
 
@@ -13,36 +12,6 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
-
-TEST(Location, HasOneSpellingAndIsNeverDecoded) {
-  EXPECT_EQ(normalize("s3a://b/k/"), "s3://b/k");
-  EXPECT_EQ(normalize("s3n://b/k"), "s3://b/k");
-  for (const char* spelling : {"/a/x%2Fy", "file:/a/x%2Fy", "file:///a/x%2Fy//"}) {
-    EXPECT_EQ(normalize(spelling), "file:///a/x%2Fy");
-    EXPECT_EQ(local_path(spelling), "/a/x%2Fy");
-  }
-  EXPECT_EQ(local_path("s3://b/k"), std::nullopt);
-  EXPECT_EQ(local_path("file://host/a"), std::nullopt);
-}
-
-TEST(Location, IsUnderAFolderOnlyByWholeNames) {
-  EXPECT_TRUE(is_under("s3a://b/orders/f", "s3://b/orders/"));
-  EXPECT_FALSE(is_under("s3://b/orders2/f", "s3://b/orders"));
-  EXPECT_FALSE(is_under("s3://b/orders", "s3://b/orders"));
-  EXPECT_FALSE(is_under("/a/../b", "/a"));
-  EXPECT_FALSE(is_under("/a/b/..", "/a"));
-  EXPECT_TRUE(overlaps("/a", "file:///a/"));
-  EXPECT_TRUE(overlaps("/a", "/a/b"));
-  EXPECT_TRUE(overlaps("/a/b", "/a"));
-  EXPECT_FALSE(overlaps("/a", "/ab"));
-}
-
-TEST(Location, SplitsIntoBucketAndKey) {
-  EXPECT_EQ(s3_object("s3a://b/k/x y").value().bucket, "b");
-  EXPECT_EQ(s3_object("s3a://b/k/x y").value().key, "k/x y");
-  EXPECT_EQ(s3_object("s3://b/").value().key, "");
-  EXPECT_FALSE(s3_object("/b/k"));
-}
 
 class LocalStoreTest : public ::testing::Test {
  protected:
@@ -110,6 +79,15 @@ TEST_F(LocalStoreTest, ListsEveryDepthInOrderWithoutDrafts) {
   for (const char* name : {"t/z", "t/a/b/c", "t/m", "t2/other"}) folder.write(name, "x");
   folder.write(fmt("t/.1{}", draft_suffix), "x");
   EXPECT_THAT(names_in("t"), ElementsAre("a/b/c", "m", "z"));
+}
+
+TEST_F(LocalStoreTest, AVersionLastsUntilTheObjectIsReplaced) {
+  must(store->put(at("t/a"), "old"));
+  const ObjectInfo old = must(store->list(at("t"))).at(0);
+  EXPECT_EQ(must(store->inspect(at("t/a"))).value().version, old.version);
+  EXPECT_EQ(must(store->read_version(old, 1, 2)), "ld");
+  must(store->put(at("t/a"), "new"));
+  EXPECT_TRUE(fails_with(store->read_version(old, 1, 2), ErrorKind::conflict, "replaced"));
 }
 
 TEST_F(LocalStoreTest, TidyingRemovesOnlyDraftsAndEmptyFolders) {

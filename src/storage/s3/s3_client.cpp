@@ -1,4 +1,4 @@
-#include "storage/s3_client.h"
+#include "storage/s3/s3_client.h"
 
 #include <aws/core/Aws.h>
 #include <aws/core/auth/AWSCredentialsProviderChain.h>
@@ -46,23 +46,21 @@ class BudgetedRetries final : public Aws::Client::RetryStrategy {
 
 class GivenCredentials final : public Aws::Auth::AWSCredentialsProvider {
  public:
-  explicit GivenCredentials(std::function<S3Credentials()> source) : source_(std::move(source)) {}
+  explicit GivenCredentials(std::function<TextMap()> source) : source_(std::move(source)) {}
 
   Aws::Auth::AWSCredentials GetAWSCredentials() override {
-    const S3Credentials keys = source_();
-    return {keys.access_key, keys.secret_key, keys.session_token};
+    TextMap keys = source_();
+    return {keys["accessKey"], keys["secretKey"], keys["sessionToken"]};
   }
 
  private:
-  std::function<S3Credentials()> source_;
+  std::function<TextMap()> source_;
 };
 
-std::shared_ptr<Aws::Auth::AWSCredentialsProvider> credentials_for(const S3Options& options) {
-  if (options.renewed_credentials)
-    return std::make_shared<GivenCredentials>(options.renewed_credentials);
-  if (const auto& keys = options.access.credentials) {
-    return std::make_shared<GivenCredentials>([keys = *keys] { return keys; });
-  }
+std::shared_ptr<Aws::Auth::AWSCredentialsProvider> credentials_for(const StoreCredentials& given) {
+  if (given.renewed) return std::make_shared<GivenCredentials>(given.renewed);
+  if (!given.secret.empty())
+    return std::make_shared<GivenCredentials>([keys = given.fields] { return keys; });
   return std::make_shared<Aws::Auth::DefaultAWSCredentialsProviderChain>();
 }
 
@@ -75,13 +73,13 @@ bool wants_virtual_hosts(const Aws::S3::S3Error& error) {
 
 }  // namespace
 
-std::string endpoint_for(const S3Access& access) {
-  if (!access.endpoint.empty()) return access.endpoint;
+std::string endpoint_for(const StoreCredentials& credentials) {
+  if (std::string own = field_of(credentials.fields, "endpoint"); !own.empty()) return own;
   return environment_variable("AWS_ENDPOINT_URL_S3")
       .value_or(environment_variable("AWS_ENDPOINT_URL").value_or(""));
 }
 
-std::shared_ptr<Aws::S3::S3Client> make_s3_client(const S3Options& options) {
+std::shared_ptr<Aws::S3::S3Client> make_s3_client(const StoreCredentials& credentials) {
   // Never shut down: the SDK's teardown races with static destructors, and exit frees it all.
   static std::once_flag once;
   std::call_once(once, [] {
@@ -96,14 +94,15 @@ std::shared_ptr<Aws::S3::S3Client> make_s3_client(const S3Options& options) {
   // The instance metadata service is asked for credentials at most, never for a region.
   Aws::S3::S3ClientConfiguration config(
       Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});
-  if (!options.access.region.empty()) config.region = options.access.region;
-  config.endpointOverride = endpoint_for(options.access);
-  const std::string style = options.access.addressing_style.empty()
+  TextMap fields = credentials.fields;
+  if (!fields["region"].empty()) config.region = fields["region"];
+  config.endpointOverride = endpoint_for(credentials);
+  const std::string style = fields["addressingStyle"].empty()
                                 ? environment_variable("WEIR_S3_ADDRESSING_STYLE").value_or("")
-                                : options.access.addressing_style;
+                                : fields["addressingStyle"];
   config.useVirtualAddressing =
       config.endpointOverride.empty() || equal_ignoring_case(style, "virtual");
-  config.retryStrategy = std::make_shared<BudgetedRetries>(options.retry_seconds);
+  config.retryStrategy = std::make_shared<BudgetedRetries>(credentials.retry_seconds);
   config.connectTimeoutMs = 10'000;
   config.requestTimeoutMs = 60'000;
   config.caFile = environment_variable("AWS_CA_BUNDLE").value_or(net::certificate_bundle());
@@ -114,7 +113,7 @@ std::shared_ptr<Aws::S3::S3Client> make_s3_client(const S3Options& options) {
       Aws::Client::RequestChecksumCalculation::WHEN_REQUIRED;
   config.checksumConfig.responseChecksumValidation =
       Aws::Client::ResponseChecksumValidation::WHEN_REQUIRED;
-  return std::make_shared<Aws::S3::S3Client>(credentials_for(options), nullptr, config);
+  return std::make_shared<Aws::S3::S3Client>(credentials_for(credentials), nullptr, config);
 }
 
 std::unexpected<Error> s3_failure(std::string_view action, const std::string& location,
