@@ -12,10 +12,10 @@ inline void load(std::string_view bytes, const formats::ReadOptions& options) {
   const auto scratch = Scratch::create(environment_variable("TMPDIR").value_or("/tmp")).value();
   File file = File::create(scratch->new_path(".input")).value();
   require(file.write(bytes).has_value(), "the input can be written");
-  formats::Workspace workspace{*scratch, Cancellation::never(), int64_t{16} << 20};
+  formats::ReadContext read_context{*scratch, Cancellation::never(), int64_t{16} << 20};
   const auto input =
-      formats::Input::open({{"input", file.path(), std::ssize(bytes)}}, options, {}, workspace);
-  if (!input || !(*input)->look_closer() || !(*input)->has_rows()) return;
+      formats::Input::open({{"input", file.path(), std::ssize(bytes)}}, options, {}, read_context);
+  if (!input || !(*input)->survey_all() || !(*input)->has_rows()) return;
 
   std::vector<formats::ColumnRequest> requests;
   for (const formats::FoundColumn& found : (*input)->columns())

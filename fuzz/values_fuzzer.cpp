@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
-#include "formats/convert.h"
-#include "formats/dates.h"
 #include "formats/excel/number_format.h"
-#include "formats/typing.h"
+#include "formats/typing/convert.h"
+#include "formats/typing/dates.h"
+#include "formats/typing/typing.h"
 #include "fuzzing.h"
 
 namespace weir::formats {

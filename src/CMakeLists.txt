@@ -25,8 +25,8 @@ weir_library(mirror USES access databricks search openlineage LINKS re2::re2)
 weir_library(destinations USES pipeline iceberg databricks)
 weir_library(taps USES pipeline)
 
-weir_library(discovery USES destinations mirror taps ai)
-weir_library(query USES destinations sql)
+weir_library(discovery USES mirror taps ai)
+weir_library(query USES pipeline)
 weir_library(doctor USES destinations mirror)
 
 weir_library(api USES discovery query doctor)
@@ -36,7 +36,7 @@ weir_library(http USES api)
 weir_library(mcp USES api)
 
 add_executable(weir main.cpp)
-target_link_libraries(weir PRIVATE weir_cli weir_http weir_mcp)
+target_link_libraries(weir PRIVATE weir_cli weir_http weir_mcp weir_destinations)
 
 # A heavy header compiles once, not again with each change to its neighbours.
 set_property(SOURCE base/quick_json.cpp cli/command_line.cpp

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/cli.h"
+#include "destinations/kinds.h"
 #include "http/serve.h"
 #include "mcp/protocol.h"
 #include "mcp/stdio.h"
@@ -39,6 +40,7 @@ void keep_freed_memory() {
 int main(int count, char** words) {
   stop_on_signals();
   keep_freed_memory();
+  weir::destinations::register_kinds();
   const weir::cli::Servers servers{
       [](const weir::api::Install& install, const weir::Cancellation& stopping) {
         return weir::http::serve(install, weir::mcp::answer_message, stopping);

@@ -11,6 +11,8 @@
 #include "base/json_reader.h"
 #include "model/result_sink.h"
 #include "pipeline/context.h"
+#include "pipeline/definition.h"
+#include "pipeline/run.h"
 
 namespace weir::api {
 

@@ -33,7 +33,7 @@ class DispatchTest : public state::DatabaseTest {
     const Settings settings;
     pipeline::Observer observer;
     const pipeline::Context context{
-        {settings, database(), "install", {"cli", "ada"}, Cancellation::never(), observer}};
+        settings, database(), "install", {"cli", "ada"}, Cancellation::never(), observer};
     return dispatch(operation, context, {must(access::Grants::parse(capabilities))},
                     must(parse_json(input)));
   }

@@ -1,9 +1,9 @@
 #include "api/install.h"
 
 #include "api/features.h"
-#include "destinations/destinations.h"
-#include "destinations/objectstore/table_record.h"
-#include "destinations/objectstore/written_partitions.h"
+#include "base/best_effort.h"
+#include "base/folder.h"
+#include "pipeline/target.h"
 
 namespace weir::api {
 namespace {
@@ -32,7 +32,10 @@ Result<std::unique_ptr<Install>> Install::open(Configuration configuration) {
   WEIR_TRY(migrate_state(*install->database_));
   install->id_ = WEIR_TRY(state::install_id(*install->database_));
   install->configuration_ = std::move(configuration);
-  std::ignore = destinations::remove_leftover_records(*install->database_);  // Only tidiness.
+  for (const pipeline::DestinationKind& kind : pipeline::destination_kinds()) {
+    if (kind.tidy_state != nullptr)
+      best_effort("tidying the state", kind.tidy_state(*install->database_));
+  }
   return install;
 }
 
@@ -43,9 +46,7 @@ Result<std::unique_ptr<state::Lease>> Install::try_lease(const std::string& name
 
 pipeline::Context Install::context(access::Actor actor, const Cancellation& cancellation,
                                    pipeline::Observer& observer) const {
-  return {{settings(), *database_, id_, std::move(actor), cancellation, observer},
-          destinations::open_destination,
-          destinations::written_partitions};
+  return {settings(), *database_, id_, std::move(actor), cancellation, observer};
 }
 
 }  // namespace weir::api

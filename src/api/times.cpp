@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/wording.h"
-#include "formats/dates.h"
+#include "formats/typing/dates.h"
 
 namespace weir::api {
 

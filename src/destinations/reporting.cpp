@@ -1,5 +1,6 @@
 #include "destinations/reporting.h"
 
+#include "base/best_effort.h"
 #include "base/text.h"
 #include "base/wording.h"
 
@@ -31,13 +32,14 @@ Status check_shrink(const Settings& settings, pipeline::Journal& journal, int64_
 
 void audit_catalog(const pipeline::Context& context, const std::string& pipeline,
                    const std::string& action, access::Outcome outcome, const std::string& message) {
-  std::ignore = access::record_audit(context.database, {.actor = context.actor,
-                                                        .category = "unity-catalog",
-                                                        .action = action,
-                                                        .resource_type = "pipeline",
-                                                        .resource_name = pipeline,
-                                                        .outcome = outcome,
-                                                        .message = message});
+  best_effort("writing an audit entry",
+              access::record_audit(context.database, {.actor = context.actor,
+                                                      .category = "unity-catalog",
+                                                      .action = action,
+                                                      .resource_type = "pipeline",
+                                                      .resource_name = pipeline,
+                                                      .outcome = outcome,
+                                                      .message = message}));
 }
 
 }  // namespace weir::destinations

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "pipeline/context.h"
+#include "pipeline/destination.h"
 
 // What both kinds of destination say and record.
 namespace weir::destinations {

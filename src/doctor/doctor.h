@@ -3,10 +3,14 @@
 #include <optional>
 #include <string>
 
-#include "doctor/report.h"
 #include "pipeline/context.h"
+#include "pipeline/examination.h"
 
 namespace weir::doctor {
+
+using pipeline::Check;
+using pipeline::Examination;
+using pipeline::Report;
 
 /// Checks a secret, a pipeline or, with neither, all of them, step by step. It only reads: nothing
 /// is created, and no warehouse is started.

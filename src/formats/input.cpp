@@ -8,19 +8,19 @@
 #include "base/wording.h"
 #include "formats/header_names.h"
 #include "formats/limits.h"
-#include "formats/typing.h"
+#include "formats/typing/typing.h"
 
 namespace weir::formats {
 
 Result<std::unique_ptr<Input>> Input::open(const std::vector<InputFile>& inputs,
                                            const ReadOptions& options, Columns known,
-                                           Workspace& workspace, FormerNames former_names) {
-  TableFiles files = WEIR_TRY(open_tables(inputs, options, known, workspace));
+                                           ReadContext& read_context, FormerNames former_names) {
+  TableFiles files = WEIR_TRY(open_tables(inputs, options, known, read_context));
   auto input =
       std::make_unique<Input>(options, std::move(known), std::move(former_names), std::move(files));
   WEIR_TRY(input->name_fields());
   WEIR_TRY(input->survey_starts());
-  if (input->needs_closer_look()) WEIR_TRY(input->look_closer());
+  if (input->needs_full_survey()) WEIR_TRY(input->survey_all());
   return input;
 }
 

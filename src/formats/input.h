@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "formats/archives/folder_rules.h"
-#include "formats/convert.h"
 #include "formats/header_names.h"
 #include "formats/input_rows.h"
-#include "formats/survey.h"
 #include "formats/table_file.h"
+#include "formats/typing/convert.h"
+#include "formats/typing/survey.h"
 
 namespace weir::formats {
 
@@ -36,16 +36,17 @@ struct FoundColumn {
 /// The files of one load: which columns they hold, and their rows as typed batches.
 ///
 /// Types, escapes, JSON's keys and notation are first guessed from the start of each file. Where
-/// reading then fails with `wrong_guess`, `look_closer` settles them from every row, and reading
+/// reading then fails with `wrong_guess`, `survey_all` settles them from every row, and reading
 /// can start again.
 class Input {
  public:
   /// `known` are the columns that headers should be matched to, also by the `former_names` that
   /// lead to them. Requires at least one input.
-  /// `workspace` must outlive this and its rows.
+  /// `read_context` must outlive this and its rows.
   static Result<std::unique_ptr<Input>> open(const std::vector<InputFile>& inputs,
                                              const ReadOptions& options, Columns known,
-                                             Workspace& workspace, FormerNames former_names = {});
+                                             ReadContext& read_context,
+                                             FormerNames former_names = {});
 
   Input(ReadOptions options, Columns known, FormerNames former_names, TableFiles files)
       : options_(std::move(options)),
@@ -66,12 +67,12 @@ class Input {
   std::optional<char> delimiter() const;
 
   /// False where there was nothing more to look at.
-  Result<bool> look_closer();
+  Result<bool> survey_all();
 
   /// Guesses that the user should check, for a load of these columns.
   std::vector<std::string> warnings(const std::vector<ColumnRequest>& requests) const;
 
-  /// A column that a file lacks is null in its rows. Valid until `look_closer`.
+  /// A column that a file lacks is null in its rows. Valid until `survey_all`.
   std::unique_ptr<InputRows> rows(std::vector<ColumnRequest> requests) const;
 
  private:
@@ -91,11 +92,11 @@ class Input {
   std::string_view header_of(size_t file, size_t field) const;
   void choose_surveyed();
   Status survey_starts();
-  Status survey_all();
+  Status survey_every_row();
   void survey(size_t file, Block& block, Surveys& surveys) const;
   void settle_marks();
   void settle();
-  bool needs_closer_look() const;
+  bool needs_full_survey() const;
   bool is_filler(size_t file, size_t field) const;
   std::string warning_for(const ColumnRequest& request) const;
   std::string why_text(const ColumnRequest& request, const ColumnFacts& facts) const;

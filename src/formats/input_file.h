@@ -18,7 +18,7 @@ struct InputFile {
 };
 
 /// What reading files needs besides them.
-struct Workspace {
+struct ReadContext {
   Scratch& scratch;
   const Cancellation& cancellation;
   int64_t most_unpacked_bytes = INT64_MAX;  // From all of a load's archives together.

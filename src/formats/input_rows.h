@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "formats/archives/folder_rules.h"
-#include "formats/convert.h"
 #include "formats/parts.h"
 #include "formats/rejected_row.h"
+#include "formats/typing/convert.h"
 #include "model/rows.h"
 
 namespace weir::formats {

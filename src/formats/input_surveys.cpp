@@ -124,7 +124,7 @@ Status Input::survey_starts() {
   return {};
 }
 
-Status Input::survey_all() {
+Status Input::survey_every_row() {
   Parts parts(files_);
   std::vector<std::map<size_t, Surveys>> by_part(parts.count());  // And then by file.
   std::atomic<bool> has_rows = false;
@@ -145,11 +145,11 @@ Status Input::survey_all() {
   return {};
 }
 
-Result<bool> Input::look_closer() {
+Result<bool> Input::survey_all() {
   if (std::exchange(saw_every_row_, true)) return false;
-  for (const auto& file : files_) WEIR_TRY(file->look_closer());
+  for (const auto& file : files_) WEIR_TRY(file->survey_all());
   WEIR_TRY(name_fields());
-  WEIR_TRY(survey_all());
+  WEIR_TRY(survey_every_row());
   return true;
 }
 
@@ -215,7 +215,7 @@ std::optional<DecimalMark> Input::proven_mark(char delimiter) const {
   return marks.size() == 1 ? *marks.begin() : std::nullopt;
 }
 
-bool Input::needs_closer_look() const {
+bool Input::needs_full_survey() const {
   for (size_t file = 0; file < files_.size(); ++file) {
     const FileColumns& columns = columns_[file];
     const bool may_lack = files_.size() > 1 || std::ranges::any_of(known_, [&](const Column& c) {

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "formats/input.h"
-#include "formats/typing.h"
+#include "formats/typing/typing.h"
 
 namespace weir::formats {
 namespace {

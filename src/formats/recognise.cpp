@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include <map>
-#include <set>
 #include "base/encoding.h"
 #include "base/text.h"
 #include "formats/archives/unpack.h"
@@ -95,55 +93,24 @@ Result<Format> format_of(const InputFile& input, const ReadOptions& options) {
 }
 
 Result<std::unique_ptr<TableFile>> open_table(const InputFile& input, const ReadOptions& options,
-                                              const Columns& known, Workspace& workspace) {
+                                              const Columns& known, ReadContext& read_context) {
   switch (const Format format = WEIR_TRY(format_of(input, options))) {
-    case Format::csv: return open_csv(input, options, known, workspace);
-    case Format::json: return open_json(input, options, known, workspace);
-    case Format::xlsx: return open_sheet(input, options, known, workspace);
-    default: return open_columnar(input, format, options, workspace);
+    case Format::csv: return open_csv(input, options, known, read_context);
+    case Format::json: return open_json(input, options, known, read_context);
+    case Format::xlsx: return open_sheet(input, options, known, read_context);
+    default: return open_columnar(input, format, options, read_context);
   }
-}
-
-/// People unpack an archive beside itself, and then load the folder.
-Status warn_of_unpacked_copy(const std::vector<InputFile>& plain,
-                             const std::vector<InputFile>& unpacked, Workspace& workspace) {
-  const auto by_fingerprint =
-      [&](const std::vector<InputFile>& files,
-          const std::vector<InputFile>& others) -> Result<std::map<std::string, std::string>> {
-    std::set<int64_t> sizes;
-    for (const InputFile& other : others) sizes.insert(other.size);
-    std::map<std::string, std::string> names;
-    for (const InputFile& file : files) {
-      if (sizes.contains(file.size))
-        names[WEIR_TRY(fingerprint({file}, workspace.cancellation))] = file.name;
-    }
-    return names;
-  };
-  const auto copies = WEIR_TRY(by_fingerprint(plain, unpacked));
-  for (const auto& [print, name] : WEIR_TRY(by_fingerprint(unpacked, plain))) {
-    if (!copies.contains(print)) continue;
-    workspace.warnings.push_back(
-        fmt("{} holds the same as {}, so its rows were read twice", name, copies.at(print)));
-    break;
-  }
-  return {};
 }
 
 }  // namespace
 
 Result<TableFiles> open_tables(const std::vector<InputFile>& inputs, const ReadOptions& options,
-                               const Columns& known, Workspace& workspace) {
+                               const Columns& known, ReadContext& read_context) {
   TableFiles tables;
-  std::vector<InputFile> plain;
-  std::vector<InputFile> unpacked;
   for (const InputFile& packed : inputs) {
-    for (const InputFile& input : WEIR_TRY(unpack(packed, workspace))) {
-      tables.push_back(WEIR_TRY(open_table(input, options, known, workspace)));
-      if (tables.back()->data_end() > tables.back()->data_begin())
-        (input.path == packed.path ? plain : unpacked).push_back(input);
-    }
+    for (const InputFile& input : WEIR_TRY(unpack(packed, read_context)))
+      tables.push_back(WEIR_TRY(open_table(input, options, known, read_context)));
   }
-  WEIR_TRY(warn_of_unpacked_copy(plain, unpacked, workspace));
   return tables;
 }
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/cell.h"
 #include "formats/file_facts.h"
 #include "formats/input_file.h"
+#include "formats/typing/cell.h"
 #include "model/column.h"
 
 namespace arrow {
@@ -74,7 +74,7 @@ class TableFile {
   virtual std::string local_zone(size_t /*field*/) const { return {}; }
 
   /// Reads all of the file to be sure of what was guessed from its start, such as its escapes.
-  virtual Status look_closer() { return {}; }
+  virtual Status survey_all() { return {}; }
 
   virtual int64_t data_begin() const = 0;
   virtual int64_t data_end() const = 0;
@@ -106,6 +106,6 @@ using TableFiles = std::vector<std::unique_ptr<TableFile>>;
 /// it. The `known` columns help to find a header; where the only one is `document_column`, a JSON
 /// file has that one field.
 Result<TableFiles> open_tables(const std::vector<InputFile>& inputs, const ReadOptions& options,
-                               const Columns& known, Workspace& workspace);
+                               const Columns& known, ReadContext& read_context);
 
 }  // namespace weir::formats

@@ -77,11 +77,11 @@ inline Result<Loaded> read_once(const Input& input, const Columns& declared) {
 inline Result<Loaded> load(const Texts& contents, const ReadOptions& options = {},
                            const Columns& declared = {}) {
   const TestFolder folder;
-  Workspace workspace{folder.scratch(), Cancellation::never()};
+  ReadContext read_context{folder.scratch(), Cancellation::never()};
   const auto input =
-      WEIR_TRY(Input::open(write_inputs(folder, contents), options, declared, workspace));
+      WEIR_TRY(Input::open(write_inputs(folder, contents), options, declared, read_context));
   Result<Loaded> first = read_once(*input, declared);
-  if (first || first.error().kind != ErrorKind::wrong_guess || !WEIR_TRY(input->look_closer())) {
+  if (first || first.error().kind != ErrorKind::wrong_guess || !WEIR_TRY(input->survey_all())) {
     return first;
   }
   Loaded second = WEIR_TRY(read_once(*input, declared));

@@ -29,9 +29,9 @@ Result<bool> is_utf8_beyond_ascii(const InputFile& input, const Cancellation& ca
 }
 
 Result<InputFile> transcoded(const InputFile& input, int64_t offset, const std::string& encoding,
-                             Workspace& workspace) {
+                             ReadContext& read_context) {
   const Decoder decoder = WEIR_TRY(Decoder::open(encoding));
-  return rewritten(input, offset, workspace,
+  return rewritten(input, offset, read_context,
                    [&](std::string_view piece, std::string& out) -> Result<size_t> {
                      if (const auto used = decoder.decode(piece, out)) return *used;
                      return fail(ErrorKind::bad_data, fmt("the text is not valid {}", encoding),
@@ -51,14 +51,14 @@ std::optional<size_t> first_invalid_utf8(std::string_view text) {
   return valid_utf8_prefix(text);
 }
 
-Result<InputFile> rewritten(const InputFile& input, int64_t offset, Workspace& workspace,
+Result<InputFile> rewritten(const InputFile& input, int64_t offset, ReadContext& read_context,
                             const Rewrite& rewrite) {
-  File file = WEIR_TRY(File::create(workspace.scratch.new_path(".text")));
+  File file = WEIR_TRY(File::create(read_context.scratch.new_path(".text")));
   InputFile copy{.name = input.name, .path = file.path()};
   std::string out;
   const int64_t reached = WEIR_TRY(
       for_each_piece(input, offset, input.size, [&](std::string_view piece) -> Result<size_t> {
-        WEIR_TRY(workspace.cancellation.check());
+        WEIR_TRY(read_context.cancellation.check());
         out.clear();
         Result<size_t> used = rewrite(piece, out);
         WEIR_TRY(file.write(out));
@@ -75,7 +75,7 @@ Result<InputFile> rewritten(const InputFile& input, int64_t offset, Workspace& w
 }
 
 Result<Utf8Text> Utf8Text::open(const InputFile& input, const ReadOptions& options,
-                                Workspace& workspace) {
+                                ReadContext& read_context) {
   const std::string start = WEIR_TRY(read_slice(input, 0, 4096));
   const auto mark = byte_order_mark(start);
   Utf8Text text{.file = input,
@@ -89,13 +89,14 @@ Result<Utf8Text> Utf8Text::open(const InputFile& input, const ReadOptions& optio
                 "Name the file's encoding with --encoding, such as UTF-16LE.");
   }
   if (!mark && !options.insist_on_encoding &&
-      WEIR_TRY(is_utf8_beyond_ascii(input, workspace.cancellation))) {
+      WEIR_TRY(is_utf8_beyond_ascii(input, read_context.cancellation))) {
     return fail(
         ErrorKind::bad_data,
         fmt("{} is valid UTF-8, but the pipeline's encoding is {}", input.name, text.encoding),
         fmt("Say which it is with --encoding utf-8 or --encoding {}.", shell_word(text.encoding)));
   }
-  text.file = WEIR_TRY(transcoded(input, std::exchange(text.begin, 0), text.encoding, workspace));
+  text.file =
+      WEIR_TRY(transcoded(input, std::exchange(text.begin, 0), text.encoding, read_context));
   return text;
 }
 

@@ -17,7 +17,7 @@ using Rewrite = std::function<Result<size_t>(std::string_view piece, std::string
 
 /// Copies from `offset` on through `rewrite`, whose errors are given the line that the copy has
 /// reached.
-Result<InputFile> rewritten(const InputFile& input, int64_t offset, Workspace& workspace,
+Result<InputFile> rewritten(const InputFile& input, int64_t offset, ReadContext& read_context,
                             const Rewrite& rewrite);
 
 /// A text file as UTF-8. One that was so already has not been checked: its reader does that.
@@ -28,7 +28,7 @@ struct Utf8Text {
 
   /// In the encoding that a byte-order mark says, or else that of the options, or else UTF-8.
   static Result<Utf8Text> open(const InputFile& input, const ReadOptions& options,
-                               Workspace& workspace);
+                               ReadContext& read_context);
 };
 
 /// For `text`, which starts with a byte that is not UTF-8.

@@ -8,7 +8,9 @@
 #include "formats/header_names.h"
 #include "pipeline/column_change_log.h"
 #include "pipeline/definition_store.h"
+#include "pipeline/destination.h"
 #include "pipeline/recovery.h"
+#include "pipeline/target.h"
 #include "pipeline/validate.h"
 
 namespace weir::pipeline {
@@ -23,7 +25,7 @@ struct HeldPipeline {
   Columns known;   // With those that only the definition has.
 
   static Result<HeldPipeline> take(const Context& context, const std::string& name) {
-    HeldPipeline held{.lease = WEIR_TRY(context.lease(name))};
+    HeldPipeline held{.lease = WEIR_TRY(lease_pipeline(context, name))};
     WEIR_TRY(settle_runs(context, *held.lease, name));
     WEIR_TRY(settle_column_change(context, name));
     held.definition = WEIR_TRY(DefinitionStore(context.database).get(name));
@@ -34,9 +36,8 @@ struct HeldPipeline {
     }
     // The table that the next load would delete is still there to be read.
     Definition keeping = held.definition;
-    if (auto* store = std::get_if<ObjectStoreTarget>(&keeping.target))
-      store->delete_before_write = false;
-    held.destination = WEIR_TRY(context.destination(keeping));
+    keeping.writing.delete_before_write = false;
+    held.destination = WEIR_TRY(open_destination(context, keeping));
     held.known = held.stored = WEIR_TRY(held.destination->stored_columns()).value_or(Columns());
     for (const Column& field : held.definition.written_fields()) {
       if (!find_column(held.known, field.name)) held.known.push_back(field);

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "pipeline/context.h"
+#include "pipeline/destination.h"
 
 // Changes a table's columns on request, and its pipeline's definition with them. Each call takes
 // the pipeline's lease and settles its interrupted runs first.

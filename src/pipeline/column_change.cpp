@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 namespace {
@@ -46,7 +47,7 @@ void rename_in(Columns& columns, const std::string& from, const std::string& to)
 }
 
 void rename_in_source(Definition& definition, const std::string& from, const std::string& to) {
-  Source& source = definition.source;
+  SourceSettings& source = definition.source;
   rename_in(source.fields, from, to);
   // The definition may have been given the new name ahead of the table.
   std::erase_if(source.fields, [&](const Column& field) { return field.name == from; });
@@ -65,11 +66,9 @@ void rename(Definition& definition, const std::string& from, const std::string& 
   if (!is_named_by_transformation(definition, from, to)) rename_in_source(definition, from, to);
   rename_in(definition.source.transformed, from, to);
   rename_in(definition.destination_fields, from, to);
-  std::visit([&](auto& target) { std::ranges::replace(target.keys, from, to); }, definition.target);
-  if (auto* store = std::get_if<ObjectStoreTarget>(&definition.target)) {
-    for (PartitionBy& partition : store->partition_by) {
-      if (partition.column == from) partition.column = to;
-    }
+  std::ranges::replace(definition.writing.keys, from, to);
+  for (PartitionBy& partition : definition.writing.partition_by) {
+    if (partition.column == from) partition.column = to;
   }
 }
 
@@ -77,7 +76,7 @@ void retype(Definition& definition, const Column& column, bool declares) {
   const auto retype_in = [&](Columns& columns) {
     if (const auto at = find_column(columns, column.name)) columns[*at].type = column.type;
   };
-  Source& source = definition.source;
+  SourceSettings& source = definition.source;
   retype_in(definition.destination_fields);
   retype_in(source.transformed);
   if (definition.transformation.reshapes()) return;
@@ -127,14 +126,12 @@ Result<std::vector<std::string>> check_rename(const Definition& definition, cons
 
 Status check_partition_change(const Definition& definition, const Column& column,
                               const ColumnType& type) {
-  const ObjectStoreTarget* target = definition.object_store();
-  if (target == nullptr ||
-      !std::ranges::contains(target->partition_by, column.name, &PartitionBy::column))
+  if (!std::ranges::contains(definition.writing.partition_by, column.name, &PartitionBy::column))
     return {};
   const ColumnType& old = column.type;
   // A folder's name has the same digits whether they are a number or text.
   const bool keeps_folders =
-      target->format != FileFormat::iceberg && old.is_integer() && type.kind == TypeKind::string;
+      !definition.target->traits().has_schema && old.is_integer() && type.kind == TypeKind::string;
   if (old == type || keeps_folders || (old.is_text() && type.kind == TypeKind::string) ||
       (holds_all_of(type, old) && old.scale == type.scale) ||
       (old.kind == TypeKind::real && type.kind == TypeKind::double_precision))

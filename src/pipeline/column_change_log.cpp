@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <array>
 
+#include "base/best_effort.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "pipeline/definition_json.h"
 #include "pipeline/definition_store.h"
+#include "pipeline/destination.h"
 #include "pipeline/run_store.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 namespace {
@@ -127,9 +130,10 @@ Status change_columns(const Context& context, const std::string& pipeline, const
   if (altered) return follow_change(context, pipeline, change);
   if (!may_have_taken_effect(altered.error())) {
     // Some of several columns may have changed.
-    std::ignore = settle_column_change(context, pipeline).and_then([&] {
-      return close_change(context, pipeline);
-    });
+    best_effort("settling a change of columns",
+                settle_column_change(context, pipeline).and_then([&] {
+                  return close_change(context, pipeline);
+                }));
   } else if (altered.error().kind == ErrorKind::outcome_unknown) {
     altered.error().fix =
         "It is safe to repeat the command. If the table does change, the "
@@ -143,7 +147,8 @@ Status settle_column_change(const Context& context, const std::string& pipeline)
   if (!open) return {};
   const auto definition = WEIR_TRY(DefinitionStore(context.database).find(pipeline));
   if (!definition) return close_change(context, pipeline);
-  const auto destination = WEIR_TRY(context.destination(with_change(*definition, open->change)));
+  const auto destination =
+      WEIR_TRY(open_destination(context, with_change(*definition, open->change)));
   const auto stored = WEIR_TRY(destination->stored_columns());
   WEIR_TRY(follow_if_shown(context, pipeline, *std::move(open), stored.value_or(Columns())));
   return {};

@@ -5,6 +5,7 @@
 
 #include "pipeline/column_change.h"
 #include "pipeline/context.h"
+#include "pipeline/destination.h"
 #include "state/migrations.h"
 
 // A table and its definition cannot change in one step. So a change is saved before the table is

@@ -1,5 +1,7 @@
 #include "pipeline/context.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -12,20 +14,22 @@ std::string lease_name(const std::string& pipeline) {
 
 }  // namespace
 
-Result<std::unique_ptr<state::Lease>> Context::lease(const std::string& pipeline) const {
-  return state::Lease::acquire(database, lease_name(pipeline), lease_options(), cancellation, [&] {
-    observer.say(fmt("Waiting for another run of {} to finish…", pipeline));
-  });
+Result<std::unique_ptr<state::Lease>> lease_pipeline(const Context& context,
+                                                     const std::string& pipeline) {
+  return state::Lease::acquire(
+      context.database, lease_name(pipeline), context.lease_options(), context.cancellation,
+      [&] { context.observer.say(fmt("Waiting for another run of {} to finish…", pipeline)); });
 }
 
-Result<std::unique_ptr<state::Lease>> Context::try_lease(const std::string& pipeline) const {
-  return state::Lease::try_acquire(database, lease_name(pipeline), lease_options());
+Result<std::unique_ptr<state::Lease>> try_lease_pipeline(const Context& context,
+                                                         const std::string& pipeline) {
+  return context.try_lease(lease_name(pipeline));
 }
 
-Context Context::with(const Settings& other_settings,
-                      const Cancellation& other_cancellation) const {
-  return {access::Context::with(other_settings, other_cancellation), open_destination,
-          list_partitions};
+Settings without_waiting(Settings settings, int64_t retry_seconds) {
+  settings.retry_seconds = std::min(settings.retry_seconds, retry_seconds);
+  settings.statement_timeout_seconds = 0;
+  return settings;
 }
 
 }  // namespace weir::pipeline

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "base/assert.h"
 #include "base/unicode.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 
@@ -15,7 +16,6 @@ namespace weir::pipeline {
   }
 
 WEIR_SPELLINGS(WriteMode, "append", "overwrite", "merge", "ignore", "errorifexists")
-WEIR_SPELLINGS(FileFormat, "parquet", "orc", "iceberg")
 WEIR_SPELLINGS(CatalogMode, "register", "rest", "managed")
 WEIR_SPELLINGS(OnNewColumn, "add", "ignore", "fail")
 WEIR_SPELLINGS(OnMissingColumn, "warn", "ignore", "fail")
@@ -35,28 +35,12 @@ const Columns& Definition::written_fields() const {
                                                                   : source.fields;
 }
 
-WriteMode Definition::mode() const {
-  if (const ObjectStoreTarget* store = object_store()) return store->mode;
-  if (databricks()->truncate_before_write) return WriteMode::overwrite;
-  return keys().empty() ? WriteMode::append : WriteMode::merge;
-}
-
-const std::vector<std::string>& Definition::keys() const {
-  return object_store() != nullptr ? object_store()->keys : databricks()->keys;
-}
-
-std::optional<CatalogMode> Definition::catalog_mode() const {
-  if (object_store() == nullptr || !unity_catalog || !unity_catalog->enabled ||
-      !unity_catalog->register_table) {
-    return std::nullopt;
-  }
-  return unity_catalog->mode.value_or(CatalogMode::register_once);
-}
-
 Definition default_definition(const std::string& name) {
-  const bool is_safe_folder = is_plain_name(replace_all(name, "-", "_"));
-  return {.name = name,
-          .target = ObjectStoreTarget{.prefix = is_safe_folder ? name : snake_case(name)}};
+  const auto& kinds = destination_kinds();
+  const auto usual = std::ranges::find_if(
+      kinds, [](const DestinationKind& kind) { return kind.default_target != nullptr; });
+  WEIR_ASSERT(usual != kinds.end());
+  return {.name = name, .target = usual->default_target(name)};
 }
 
 std::string catalog_safe_name(std::string_view text) {

@@ -2,21 +2,20 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
-#include <variant>
+
 #include <vector>
 
 #include "formats/read_options.h"
 #include "model/column.h"
 #include "model/partitioning.h"
-#include "model/table_name.h"
 
 // A pipeline's definition. docs/pipelines.md describes each field.
 namespace weir::pipeline {
 
 enum class WriteMode { append, overwrite, merge, ignore, error_if_exists };
-enum class FileFormat { parquet, orc, iceberg };
 enum class CatalogMode { register_once, rest, managed };
 enum class OnNewColumn { add, ignore, fail };
 enum class OnMissingColumn { warn, ignore, fail };
@@ -30,7 +29,8 @@ const std::string& spelling(Enum value) {
   return spellings<Enum>()[static_cast<size_t>(value)];
 }
 
-struct Source {
+/// The `source` block: the columns of the input, and how to read it.
+struct SourceSettings {
   Columns fields;
   std::vector<std::string> untyped;   // Fields whose type the first load is to infer.
   std::vector<std::string> inferred;  // Fields whose type a load inferred.
@@ -48,35 +48,15 @@ struct Source {
   bool loads_again = false;  // An append takes a file even if the table holds its bytes.
   Columns transformed;       // What the SQL or command last made of the fields.
 
-  bool operator==(const Source&) const = default;
+  bool operator==(const SourceSettings&) const = default;
 };
 
-/// How definitions spell the provider of the built-in store.
-constexpr const char* built_in_provider = "minio";
-
-struct ObjectStoreTarget {
-  std::string provider;  // One of `storage::providers`; empty for the built-in store.
-  std::string bucket;
-  std::string prefix;
-  std::string endpoint;
-  std::string secret;
-  FileFormat format = FileFormat::iceberg;
+/// How a run's rows join those in the table. A load's flags can replace these for one run.
+struct Writing {
   WriteMode mode = WriteMode::append;
   std::vector<std::string> keys;
   std::vector<PartitionBy> partition_by;
   bool delete_before_write = false;
-  bool write_to_temporary_location = false;
-
-  bool is_built_in() const { return provider.empty(); }
-};
-
-struct DatabricksTarget {
-  TableName table;
-  std::string secret;
-  std::string warehouse;
-  std::vector<std::string> keys;
-  bool truncate_before_write = false;
-  bool manage_table_manually = false;
 };
 
 struct UnityCatalog {
@@ -124,6 +104,8 @@ struct Transformation {
   bool is_empty() const { return !trim && !deduplicate && !reshapes(); }
 };
 
+class Target;
+
 struct Definition {
   std::string name;
   int64_t version = 0;  // 0 until it is saved.
@@ -131,28 +113,22 @@ struct Definition {
   std::optional<std::vector<std::string>> tags;
   std::optional<bool> authoritative;
   std::optional<Provenance> provenance;
-  Source source;
+  SourceSettings source;
   std::vector<QualityRule> quality_rules;
   Transformation transformation;
-  Columns destination_fields;  // Empty for the source's.
-  std::variant<ObjectStoreTarget, DatabricksTarget> target;
+  Columns destination_fields;            // Empty for the source's.
+  std::shared_ptr<const Target> target;  // Never null in one that was read.
+  Writing writing;
   std::optional<UnityCatalog> unity_catalog;
-
-  /// Null for the other kind of destination.
-  const ObjectStoreTarget* object_store() const { return std::get_if<ObjectStoreTarget>(&target); }
-  const DatabricksTarget* databricks() const { return std::get_if<DatabricksTarget>(&target); }
 
   /// The table's columns but for provenance, as far as they are known.
   const Columns& written_fields() const;
 
-  WriteMode mode() const;
-  const std::vector<std::string>& keys() const;
-
-  /// How an Iceberg table reaches a catalog; nothing where it does not.
-  std::optional<CatalogMode> catalog_mode() const;
+  WriteMode mode() const { return writing.mode; }
+  const std::vector<std::string>& keys() const { return writing.keys; }
 };
 
-/// What `weir load` makes for a name that has no pipeline: Iceberg in the built-in store.
+/// What `weir load` makes for a name that has no pipeline.
 Definition default_definition(const std::string& name);
 
 /// `text` as part of a Unity Catalog name: lower case, with `_` for dots, slashes, spaces and

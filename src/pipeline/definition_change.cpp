@@ -5,18 +5,10 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "pipeline/column_change.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 namespace {
-
-constexpr const char* start_afresh =
-    "Use a new prefixKey, set deleteBeforeWrite for one run, or reset the pipeline first.";
-
-/// Whether the next load writes among the files of the last.
-bool keeps_files(const ObjectStoreTarget* before, const ObjectStoreTarget* after) {
-  return before != nullptr && after != nullptr && before->bucket == after->bucket &&
-         before->prefix == after->prefix && !after->delete_before_write;
-}
 
 /// The columns that are written, as far as the definition knows their types.
 Columns typed_columns(const Definition& definition) {
@@ -29,15 +21,6 @@ Columns typed_columns(const Definition& definition) {
   return fields;
 }
 
-/// Whether the next load writes to the table of the last, and Weir looks after its columns.
-bool keeps_table(const Definition& current, const Definition& given) {
-  const DatabricksTarget* before = current.databricks();
-  const DatabricksTarget* after = given.databricks();
-  if (before != nullptr && after != nullptr)
-    return before->table == after->table && !after->manage_table_manually;
-  return keeps_files(current.object_store(), given.object_store());
-}
-
 /// Whether `from` widens to `to` whatever the values are.
 bool always_widens(const ColumnType& from, const ColumnType& to) {
   if (from.is_text() && to.kind == TypeKind::string) return true;
@@ -48,20 +31,11 @@ bool always_widens(const ColumnType& from, const ColumnType& to) {
   return can_widen(from, to) && !depends_on_values;
 }
 
-/// Delta's type widening makes no text of numbers and no double of a decimal, and it takes a bigint
-/// for twenty digits.
-bool databricks_widens(const ColumnType& from, const ColumnType& to) {
-  if (from.kind == TypeKind::bigint && to.kind == TypeKind::decimal)
-    return to.size - to.scale >= 20;
-  if (from.kind == TypeKind::decimal && to.kind == TypeKind::double_precision) return false;
-  return always_widens(from, to) && from.is_text() == to.is_text();
-}
-
 Status check_types(const Definition& current, const Definition& given) {
-  const ObjectStoreTarget* store = given.object_store();
-  if (store != nullptr && store->format != FileFormat::iceberg &&
-      store->mode == WriteMode::overwrite && store->partition_by.empty())
-    return {};
+  const bool replaces_every_file = !given.target->traits().has_schema &&
+                                   given.mode() == WriteMode::overwrite &&
+                                   given.writing.partition_by.empty();
+  if (replaces_every_file) return {};
   const Columns before = current.transformation.reshapes() && current.destination_fields.empty()
                              ? current.source.transformed
                              : typed_columns(current);
@@ -71,8 +45,7 @@ Status check_types(const Definition& current, const Definition& given) {
     const ColumnType& from = before[*old].type;
     if (Status kept = check_partition_change(given, before[*old], column.type); !kept)
       return fail(ErrorKind::invalid, kept.error().message, kept.error().fix);
-    if (store != nullptr ? always_widens(from, column.type) : databricks_widens(from, column.type))
-      continue;
+    if (always_widens(from, column.type) && given.target->widens(from, column.type)) continue;
     return fail(ErrorKind::invalid,
                 fmt("column {} is {} in the table, and a load cannot change that to {}",
                     column.name, to_string(from), to_string(column.type)),
@@ -103,29 +76,16 @@ Status check_former_names(const Definition& current, const Definition& given) {
 
 }  // namespace
 
-Status check_format_change(const Definition& current, const Definition& given) {
-  const ObjectStoreTarget* before = current.object_store();
-  const ObjectStoreTarget* after = given.object_store();
-  if (!keeps_files(before, after) || before->provider != after->provider ||
-      before->format == after->format)
-    return {};
-  return fail(ErrorKind::invalid,
-              fmt("destination.objectStore.fileFormat: changing from {} to {} would mix two "
-                  "formats in one folder",
-                  spelling(before->format), spelling(after->format)),
-              "Use a new prefixKey, or set deleteBeforeWrite for one run.");
-}
-
 Status check_change_over_rows(const Definition& current, const Definition& given) {
-  if (!keeps_table(current, given)) return {};
+  if (!given.target->keeps_table(current, given)) return {};
   WEIR_TRY(check_former_names(current, given));
-  if (given.object_store() == nullptr ||
-      current.object_store()->partition_by == given.object_store()->partition_by)
+  if (current.writing.partition_by == given.writing.partition_by)
     return check_types(current, given);
   return fail(
       ErrorKind::invalid,
-      "destination.objectStore.partitionBy: the partitions of a table that has data cannot change",
-      start_afresh);
+      fmt("destination.{}.partitionBy: the partitions of a table that has data cannot change",
+          given.target->block()),
+      "Use a new prefixKey, set deleteBeforeWrite for one run, or reset the pipeline first.");
 }
 
 }  // namespace weir::pipeline

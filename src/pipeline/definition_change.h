@@ -5,9 +5,6 @@
 // Edits of a definition that its table could not follow.
 namespace weir::pipeline {
 
-/// Fails where the change would mix unlike files in one folder.
-Status check_format_change(const Definition& current, const Definition& given);
-
 /// For a pipeline that has loaded rows. A new type passes only if the next load can give it to the
 /// table whatever the stored values are.
 Status check_change_over_rows(const Definition& current, const Definition& given);

@@ -4,11 +4,16 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "base/cancellation.h"
 #include "base/folder.h"
 #include "model/rows.h"
+#include "pipeline/catalog_status.h"
+#include "pipeline/context.h"
+#include "pipeline/examination.h"
 #include "pipeline/provenance.h"
 #include "pipeline/run.h"
+#include "sql/select.h"
 
 namespace weir::pipeline {
 
@@ -28,8 +33,9 @@ class Journal {
   /// that another system will remember; `Destination::settle` gets `detail` back.
   virtual Status save_intent(const std::string& detail) = 0;
 
-  /// Looks again at earlier runs whose outcome was open. Fails where one has now landed this same
-  /// input. Call it when the table turns out to have moved.
+  /// Looks again at earlier runs whose outcome was open. Fails with `superseded` where one has now
+  /// landed this same input, and with `conflict` where one has landed other rows. Call it just
+  /// before a step that such a run could make wrong.
   virtual Status check_earlier_runs() = 0;
 };
 
@@ -58,10 +64,58 @@ struct Altered {
   std::vector<std::string> warnings;
 };
 
-/// Where one pipeline's rows go. All but `describe` and the two that give columns require its
-/// lease.
+/// What compacting, expiring or rolling back did.
+struct Upkeep {
+  TableRef table;
+  int64_t files_removed = 0;  // From the table by `compact`, from the store by `expire`.
+  int64_t files_added = 0;
+  int64_t snapshots_removed = 0;
+  int64_t orphans_removed = 0;
+  std::vector<std::string> type_changes;  // That a rollback brought with it.
+  std::vector<std::string> warnings;
+};
+
+struct SnapshotInfo {
+  int64_t id = 0;
+  std::optional<int64_t> parent;
+  int64_t sequence_number = 0;
+  int64_t committed_ms = 0;
+  bool is_current = false;
+  TextMap summary;
+};
+
+struct Snapshots {
+  std::optional<TableRef> table;  // Nothing where there is none yet.
+  std::vector<SnapshotInfo> all;  // Oldest first.
+  std::vector<std::string> warnings;
+};
+
+struct ScanRequest {
+  const ScanNeeds& needs;
+  Scratch& scratch;
+  std::optional<int64_t> snapshot;  // With neither of these, the table as it is now.
+  std::optional<int64_t> as_of_ms;
+  /// Is asked, if set, before a table is read that says it is another pipeline's.
+  std::function<Status(const std::string& pipeline)> admit;
+};
+
+/// What a query read.
+struct QueryReport {
+  bool truncated = false;
+  std::vector<std::string> warnings;
+  std::string location;
+  std::string format;
+  std::optional<int64_t> snapshot;
+  int64_t snapshot_ms = 0;
+  std::string sql;  // As it was sent to a warehouse.
+};
+
+/// One pipeline's table, opened. It remembers what it has read of the table, so open one for each
+/// piece of work. Whatever changes the table or the state requires the pipeline's lease.
 class Destination {
  public:
+  Destination(Context context, Definition definition)
+      : context_(std::move(context)), definition_(std::move(definition)) {}
   virtual ~Destination() = default;
 
   /// The table's columns, or nothing where the next write starts a new table.
@@ -79,7 +133,13 @@ class Destination {
   virtual Result<Written> write(RowSource& rows, Journal& journal) = 0;
 
   /// Follows a write that landed and was recorded. Whatever fails here is only a warning.
-  virtual void follow_up(const Written&, Journal&) {}
+  virtual void follow_up(const Written&, const Columns&, Journal&) {}
+
+  /// The partitions that `run`, which has just landed, wrote to, as keys that mean the same in
+  /// every run. Nothing where the table has none, or the run replaced them all.
+  virtual Result<std::optional<std::vector<std::string>>> written_partitions(const Run& /*run*/) {
+    return std::nullopt;
+  }
 
   /// Whether what a run wrote has been undone since, so that its idempotency key is free again.
   virtual Result<bool> was_rolled_back(const TableRef&) { return false; }
@@ -106,15 +166,50 @@ class Destination {
   /// Gives each of `columns`, which the table has, its new type. Where a stored value would not
   /// convert exactly, names it and changes nothing. A column that has the type already is left
   /// alone, so a call that was cut short can be repeated. The caller saves the definition.
-  virtual Result<Altered> retype_columns(const Columns& /*columns*/) {
-    return fail(ErrorKind::unsupported, "this destination's columns cannot be retyped");
-  }
+  virtual Result<Altered> retype_columns(const Columns& columns) = 0;
 
   /// Renames a column and keeps its values. The table has `from` and lacks `to`. The caller saves
   /// the definition.
-  virtual Result<Altered> rename_column(const std::string& /*from*/, const std::string& /*to*/) {
-    return fail(ErrorKind::unsupported, "this destination's columns cannot be renamed");
+  virtual Result<Altered> rename_column(const std::string& from, const std::string& to) = 0;
+
+  /// The table's rows for Weir's own SQL engine. Says in `report` what was read.
+  virtual Result<sql::Relation> scan(const ScanRequest& request, QueryReport& report) = 0;
+
+  /// Runs one read-only statement, or else selects the whole table. Requires a table that has a
+  /// warehouse.
+  virtual Result<QueryReport> query(const std::optional<std::string>& /*sql*/,
+                                    std::optional<int64_t> /*row_limit*/, ResultSink& /*sink*/) {
+    return fail(ErrorKind::internal, "this destination has no warehouse");
   }
+
+  /// Checks, step by step and without changing anything, that a load could reach the table.
+  virtual void diagnose(Examination& exam) = 0;
+
+  /// How the pipeline stands in Unity Catalog, from saved state alone.
+  virtual Result<CatalogStatus> catalog_status() = 0;
+
+  // Upkeep of a table that has snapshots.
+  virtual Result<Snapshots> snapshots() { return no_snapshots(); }
+  virtual Result<Upkeep> compact() { return no_snapshots(); }
+  /// Removes the snapshots from before `cutoff_ms` and the files that only they needed. Also
+  /// removes data and manifest files that nothing refers to, once they are that old and at least a
+  /// day.
+  virtual Result<Upkeep> expire(int64_t /*cutoff_ms*/) { return no_snapshots(); }
+  /// Columns whose files were rewritten since go back to their types, in the definition too.
+  virtual Result<Upkeep> roll_back(int64_t /*snapshot*/) { return no_snapshots(); }
+
+ protected:
+  const Context& context() const { return context_; }
+  const Definition& definition() const { return definition_; }
+
+  std::unexpected<Error> no_snapshots() const {
+    return fail(ErrorKind::invalid, "pipeline " + definition_.name +
+                                        " does not write an Iceberg table, so it has no snapshots");
+  }
+
+ private:
+  Context context_;
+  Definition definition_;
 };
 
 }  // namespace weir::pipeline

@@ -1,13 +1,19 @@
 #include "pipeline/lifecycle.h"
 
+#include "base/best_effort.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "base/wording.h"
+#include "pipeline/column_change_log.h"
 #include "pipeline/definition_change.h"
+#include "pipeline/definition_json.h"
 #include "pipeline/definition_store.h"
+#include "pipeline/destination.h"
 #include "pipeline/input/learned.h"
 #include "pipeline/input/reject_log.h"
 #include "pipeline/recovery.h"
 #include "pipeline/stages/reshape.h"
+#include "pipeline/target.h"
 #include "pipeline/validate.h"
 
 namespace weir::pipeline {
@@ -16,7 +22,7 @@ namespace {
 Result<Erased> erase_data(const Context& context, state::Lease& lease, const Definition& definition,
                           bool keeps_pipeline) {
   WEIR_TRY(give_up_runs(context, lease, definition.name));
-  Erased erased = WEIR_TRY(WEIR_TRY(context.destination(definition))->erase(keeps_pipeline));
+  Erased erased = WEIR_TRY(WEIR_TRY(open_destination(context, definition))->erase(keeps_pipeline));
   if (!WEIR_TRY(RunStore(context.database).has_reject_files(definition.name))) return erased;
   if (const Status removed = remove_rejects(context, definition.name); !removed)
     erased.warnings.push_back("its reject files are still there: " + removed.error().describe());
@@ -40,7 +46,7 @@ Result<Definition> merge_definition(const std::optional<Definition>& current, De
   if (!given.provenance) given.provenance = current->provenance;
   if (!given.authoritative) given.authoritative = current->authoritative;
   keep_learned(current->source, given.source);
-  WEIR_TRY(check_format_change(*current, given));
+  WEIR_TRY(given.target->check_edit(*current, given));
   return given;
 }
 
@@ -63,13 +69,14 @@ Result<Definition> apply_definition(const Context& context, const Definition& gi
 }
 
 Result<Erased> reset_pipeline(const Context& context, const std::string& name) {
-  const auto lease = WEIR_TRY(context.lease(name));
-  std::ignore = settle_runs(context, *lease, name);  // A crashed first load may have created it.
+  const auto lease = WEIR_TRY(lease_pipeline(context, name));
+  best_effort("settling earlier runs",
+              settle_runs(context, *lease, name));  // A crashed first load may have created it.
   return erase_data(context, *lease, WEIR_TRY(DefinitionStore(context.database).get(name)), true);
 }
 
 Result<Erased> delete_pipeline(const Context& context, const std::string& name, bool delete_data) {
-  const auto lease = WEIR_TRY(context.lease(name));
+  const auto lease = WEIR_TRY(lease_pipeline(context, name));
   const Status settled = settle_runs(context, *lease, name);
   DefinitionStore definitions(context.database);
   if (WEIR_TRY(definitions.forget_failed_apply(name)) && !WEIR_TRY(definitions.exists(name)))
@@ -82,20 +89,58 @@ Result<Erased> delete_pipeline(const Context& context, const std::string& name, 
     WEIR_TRY(settled);
   }
   WEIR_TRY(lease->fenced([&]() -> Status {
-    WEIR_TRY(WEIR_TRY(context.destination(definition))->retire());
+    WEIR_TRY(WEIR_TRY(open_destination(context, definition))->retire());
     return definitions.remove(name);
   }));
   return erased;
 }
 
+Result<Upkeep> maintain_table(const Context& context, const std::string& name,
+                              const std::function<Result<Upkeep>(Destination&)>& work) {
+  const auto lease = WEIR_TRY(lease_pipeline(context, name));
+  WEIR_TRY(settle_runs(context, *lease, name));
+  WEIR_TRY(settle_column_change(context, name));
+  const Definition definition = WEIR_TRY(DefinitionStore(context.database).get(name));
+  const auto destination = WEIR_TRY(open_destination(context, definition));
+  // An expiry could otherwise remove the only trace of their idempotency keys.
+  WEIR_TRY(record_missed_runs(context, *lease, *destination));
+  return work(*destination);
+}
+
+Status forget_pending_removals(state::Database& backup) {
+  for (const DestinationKind& kind : destination_kinds()) {
+    if (kind.prepare_backup != nullptr) WEIR_TRY(kind.prepare_backup(backup));
+  }
+  RunStore runs(backup);
+  for (const std::string& name : WEIR_TRY(runs.unsettled_pipelines())) {
+    for (Intent& intent : WEIR_TRY(runs.intents(name))) {
+      const Definition definition = WEIR_TRY(parse_definition(intent.definition));
+      if (auto kept = WEIR_TRY(definition.target->intent_for_backup(intent.detail))) {
+        intent.detail = *std::move(kept);
+        WEIR_TRY(runs.save_intent(intent));
+        continue;
+      }
+      Run run = WEIR_TRY(runs.get(intent.run_id));
+      run.status = RunStatus::error;
+      run.finished_ms = now_ms();
+      run.error = {ErrorKind::outcome_unknown,
+                   "the run was under way when this state was backed up",
+                   "Look at the pipeline's files to see whether it landed."};
+      WEIR_TRY(runs.save(run));
+      WEIR_TRY(runs.remove_intent(run.id));
+    }
+  }
+  return {};
+}
+
 Result<TableRef> adopt_table(const Context& context, const std::string& name) {
   WEIR_TRY(validate_name(name));
-  const auto lease = WEIR_TRY(context.lease(name));
+  const auto lease = WEIR_TRY(lease_pipeline(context, name));
   WEIR_TRY(settle_runs(context, *lease, name));
   DefinitionStore definitions(context.database);
   const auto stored = WEIR_TRY(definitions.find(name));
   const Definition definition = stored.value_or(default_definition(name));
-  TableRef table = WEIR_TRY(WEIR_TRY(context.destination(definition))->adopt());
+  TableRef table = WEIR_TRY(WEIR_TRY(open_destination(context, definition))->adopt());
   if (!stored)
     WEIR_TRY(apply_definition(context, definition, "adopted the table at " + table.location));
   return table;

@@ -4,7 +4,9 @@
 #include <optional>
 #include <string>
 
+#include <functional>
 #include "pipeline/context.h"
+#include "pipeline/destination.h"
 
 // Saving, resetting, deleting and adopting pipelines.
 namespace weir::pipeline {
@@ -21,6 +23,14 @@ Result<Definition> apply_definition(const Context& context, const Definition& gi
 Result<Erased> reset_pipeline(const Context& context, const std::string& name);
 
 Result<Erased> delete_pipeline(const Context& context, const std::string& name, bool delete_data);
+
+/// Has `work` look after the pipeline's table, under its lease and with its earlier runs settled.
+Result<Upkeep> maintain_table(const Context& context, const std::string& name,
+                              const std::function<Result<Upkeep>(Destination&)>& work);
+
+/// Takes out of a backup every note that would have files removed. By the time that it is restored,
+/// those files may hold a table's rows.
+Status forget_pending_removals(state::Database& backup);
 
 /// Takes over the table at the pipeline's place, creating a default pipeline if there is none.
 Result<TableRef> adopt_table(const Context& context, const std::string& name);

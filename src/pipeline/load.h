@@ -7,6 +7,7 @@
 
 #include "formats/file_facts.h"
 #include "pipeline/context.h"
+#include "pipeline/destination.h"
 #include "pipeline/load_options.h"
 #include "pipeline/run.h"
 
@@ -19,7 +20,9 @@ struct LoadRequest {
   std::optional<std::string> idempotency_key;
   /// The key only makes a retry of this request safe, and does not say that its content is new.
   bool key_is_for_retries = false;
-  bool again = false;  // Also load the files that the table holds already.
+  bool dry_run = false;        // Check everything and say what would be done, changing nothing.
+  bool via_warehouse = false;  // Have the destination read the files by itself.
+  bool again = false;          // Also load the files that the table holds already.
   /// What to call each file, where its path is only a place that Weir put it.
   std::vector<std::string> names;
   /// For a caller that must know the id before the run starts. No other run may have it.
@@ -41,10 +44,12 @@ struct LoadReport {
 };
 
 /// Loads the files as one run, creating the pipeline if there is none. An error means that no run
-/// was started; a run that fails is a report.
+/// was started, as none is in a dry run; a run that fails is a report.
 Result<LoadReport> load(const Context& context, const LoadRequest& request);
 
-/// Reads and checks everything that `load` would, and says what it would do. Changes nothing.
-Result<LoadReport> dry_run(const Context& context, const LoadRequest& request);
+class Source;
+
+/// The same for the rows of any source, in place of `request.files`.
+Result<LoadReport> load(const Context& context, const LoadRequest& request, Source& source);
 
 }  // namespace weir::pipeline

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "formats/header_names.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 namespace {
@@ -54,7 +55,7 @@ std::string_view stem_of(std::string_view location) {
 }  // namespace
 
 Result<Definition> with_options(Definition definition, const LoadOptions& options) {
-  Source& source = definition.source;
+  SourceSettings& source = definition.source;
   source.all_strings = source.all_strings || options.all_strings;
   source.on_new_column = options.on_new_column.value_or(source.on_new_column);
   if (options.on_missing_column) source.on_missing_column = options.on_missing_column;
@@ -65,33 +66,11 @@ Result<Definition> with_options(Definition definition, const LoadOptions& option
   const auto column = [&](const std::string& given) {
     return formats::name_columns({given}, source.fields).front();
   };
-  const WriteMode mode =
-      options.mode.value_or(options.keys.empty() ? definition.mode() : WriteMode::merge);
-  std::vector<std::string> keys;
-  keys.reserve(options.keys.size());
-  for (const std::string& key : options.keys) keys.push_back(column(key));
-
-  if (auto* store = std::get_if<ObjectStoreTarget>(&definition.target)) {
-    store->mode = mode;
-    if (!keys.empty() || mode != WriteMode::merge) store->keys = keys;
-    if (!options.partition_by.empty()) store->partition_by = options.partition_by;
-    for (PartitionBy& partition : store->partition_by) {
-      if (!options.partition_by.empty()) partition.column = column(partition.column);
-    }
-    return definition;
-  }
-  auto& table = std::get<DatabricksTarget>(definition.target);
-  if (!options.partition_by.empty() || mode > WriteMode::merge) {
-    return fail(ErrorKind::usage,
-                "a Databricks pipeline takes no --partition-by, and only the modes append, "
-                "overwrite and merge");
-  }
-  table.truncate_before_write = mode == WriteMode::overwrite;
-  if (!keys.empty() || mode == WriteMode::append) table.keys = keys;
-  if (definition.mode() != mode) {
-    return fail(ErrorKind::usage, "a merge needs keys, and an append takes none",
-                "Pass --mode merge together with --key.");
-  }
+  Writing flags{options.mode.value_or(options.keys.empty() ? definition.mode() : WriteMode::merge),
+                options.keys, options.partition_by};
+  for (std::string& key : flags.keys) key = column(key);
+  for (PartitionBy& partition : flags.partition_by) partition.column = column(partition.column);
+  definition.writing = WEIR_TRY(definition.target->with_flags(definition.writing, flags));
   return definition;
 }
 

@@ -4,9 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "pipeline/definition_json.h"
 #include "pipeline/definition_store.h"
-#include "pipeline/load_setup.h"
 #include "pipeline/repeats/landing_store.h"
 #include "pipeline/run_store.h"
 
@@ -38,20 +36,9 @@ Status record_run(const Context& context, state::Lease& lease, const Run& run) {
   return lease.fenced([&] { return RunStore(context.database).save(run); });
 }
 
-Status record_intent(const Context& context, state::Lease& lease, const Run& run,
-                     const Definition& learned, const std::string& detail) {
-  return lease.fenced([&]() -> Status {
-    RunStore runs(context.database);
-    WEIR_TRY(runs.save(run));
-    return runs.save_intent({run.id, run.pipeline, serialize(learned), detail});
-  });
-}
-
 Status record_landing(const Context& context, state::Lease& lease, Run& run,
                       const Definition& learned) {
-  run.error.reset();
-  run.status = run.texts(Level::warning).empty() ? RunStatus::success : RunStatus::warning;
-  run.finished_ms = now_ms();
+  run.succeed();
   return lease.fenced([&]() -> Status {
     const std::string note =
         fmt("{} run {}", learned.version == 0 ? "created by" : "columns learned in", run.id);
@@ -93,23 +80,6 @@ Status record_failure(const Context& context, state::Lease& lease, Run& run, con
     WEIR_TRY(LandingStore(context.database, run.pipeline).remove(run.id));
     return runs.remove_intent(run.id);
   });
-}
-
-bool try_record_landing(const Context& context, state::Lease& lease, Run& run,
-                        const Definition& learned) {
-  const Status recorded = record_landing(context, lease, run, learned);
-  if (recorded) return true;
-  run.add(Level::warning,
-          fmt("the rows landed, but that could not be recorded yet ({}). The next command will.",
-              recorded.error().message));
-  run.status = RunStatus::warning;
-  return false;
-}
-
-Result<LoadReport> record_repeat(const Context& context, state::Lease& lease, Run first) {
-  if (std::exchange(first.unreported, false)) WEIR_TRY(record_run(context, lease, first));
-  warn_of_move(context, first);
-  return LoadReport{.run = std::move(first), .repeated = true};
 }
 
 }  // namespace weir::pipeline

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "base/best_effort.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "pipeline/definition_json.h"
+#include "pipeline/destination.h"
 #include "pipeline/recording.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 namespace {
@@ -51,7 +54,7 @@ Result<Settlement> settle_intent(const Context& context, state::Lease& lease,
                                  const Intent& intent) {
   Run run = WEIR_TRY(RunStore(context.database).get(intent.run_id));
   const auto destination =
-      WEIR_TRY(context.destination(WEIR_TRY(parse_definition(intent.definition))));
+      WEIR_TRY(open_destination(context, WEIR_TRY(parse_definition(intent.definition))));
   Settlement settlement = WEIR_TRY(destination->settle(intent.detail));
   const bool was_running = run.status == RunStatus::processing;
   if (settlement.verdict == Verdict::landed) {
@@ -76,8 +79,9 @@ Result<Settlement> settle_intent(const Context& context, state::Lease& lease,
 Status abandon(const Context& context, state::Lease& lease, const Intent& intent,
                const std::string& reason) {
   // The destination may be gone for good, which is often why a person has to step in.
-  if (const auto destination = context.destination(WEIR_TRY(parse_definition(intent.definition)))) {
-    std::ignore = (*destination)->abandon(intent.detail);
+  if (const auto destination =
+          open_destination(context, WEIR_TRY(parse_definition(intent.definition)))) {
+    best_effort("removing a run's files", (*destination)->abandon(intent.detail));
   }
   Run run = WEIR_TRY(RunStore(context.database).get(intent.run_id));
   return record_failure(context, lease, run, {ErrorKind::cancelled, reason}, false);
@@ -112,13 +116,11 @@ void settle_abandoned_runs(const Context& context) {
   const auto unsettled = RunStore(context.database).unsettled_pipelines();
   if (!unsettled || unsettled->empty()) return;
   // A command that only reads should not hang on a store that is down.
-  Settings hasty = context.settings;
-  hasty.retry_seconds = 0;
-  hasty.statement_timeout_seconds = 0;
-  const Context quick = context.with(hasty, context.cancellation);
+  const Settings impatient = without_waiting(context.settings, 0);
+  const Context quick = context.with(impatient, context.cancellation);
   for (const std::string& pipeline : *unsettled) {
-    if (const auto lease = quick.try_lease(pipeline); lease && *lease)
-      std::ignore = settle_runs(quick, **lease, pipeline);
+    if (const auto lease = try_lease_pipeline(quick, pipeline); lease && *lease)
+      best_effort("settling abandoned runs", settle_runs(quick, **lease, pipeline));
   }
 }
 
@@ -137,7 +139,7 @@ Result<std::optional<std::string>> record_missed_runs(const Context& context, st
 }
 
 Status give_up_runs(const Context& context, state::Lease& lease, const std::string& pipeline) {
-  std::ignore = settle_runs(context, lease, pipeline);
+  best_effort("settling earlier runs", settle_runs(context, lease, pipeline));
   for (const Intent& intent : WEIR_TRY(intents_to_settle(context, lease, pipeline))) {
     WEIR_TRY(abandon(context, lease, intent,
                      "the run's outcome was still open when its pipeline was reset or deleted"));
@@ -148,7 +150,7 @@ Status give_up_runs(const Context& context, state::Lease& lease, const std::stri
 Result<Run> resolve_run(const Context& context, const std::string& run_id, bool landed) {
   RunStore runs(context.database);
   Run run = WEIR_TRY(runs.get(run_id));
-  const auto lease = WEIR_TRY(context.lease(run.pipeline));
+  const auto lease = WEIR_TRY(lease_pipeline(context, run.pipeline));
   const std::vector<Intent> intents = WEIR_TRY(intents_to_settle(context, *lease, run.pipeline));
   const auto intent = std::ranges::find(intents, run.id, &Intent::run_id);
   Settlement settlement{Verdict::blocking};

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "pipeline/context.h"
+#include "pipeline/destination.h"
 #include "pipeline/run_store.h"
 
 // Ends the runs that did not end themselves, from what their destination shows.

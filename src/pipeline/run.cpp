@@ -22,6 +22,12 @@ std::vector<std::string> Run::texts(Level level) const {
   return result;
 }
 
+void Run::succeed() {
+  error.reset();
+  status = texts(Level::warning).empty() ? RunStatus::success : RunStatus::warning;
+  finished_ms = now_ms();
+}
+
 void Run::add(Level level, std::string text) {
   events.push_back({now_ms(), level, std::move(text)});
 }

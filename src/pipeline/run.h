@@ -35,7 +35,7 @@ struct Written {
   TableRef table;
 };
 
-/// The other side of `Written::rows`.
+/// What became of the input before it was written.
 struct RowCounts {
   int64_t read = 0;
   int64_t rejected = 0;
@@ -84,6 +84,8 @@ struct Run {
   }
   std::vector<std::string> texts(Level level) const;
   void add(Level level, std::string text);
+  /// Ends the run now, with a warning if it has any.
+  void succeed();
 };
 
 /// What a run saved before a step that another system will remember.

@@ -6,6 +6,9 @@
 
 namespace weir::pipeline {
 
+/// Unless `condition` holds, fails with `invalid` for the field at `path`.
+Status require(bool condition, const std::string& path, std::string_view problem, std::string fix);
+
 Status validate_name(const std::string& name);
 
 /// Checks the rules that span a definition's fields. An error names the field's path and the fix.

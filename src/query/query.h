@@ -7,6 +7,7 @@
 
 #include "model/result_sink.h"
 #include "pipeline/context.h"
+#include "pipeline/destination.h"
 
 namespace weir::query {
 
@@ -21,16 +22,7 @@ struct Query {
   std::function<Status(const std::string& pipeline)> admit;
 };
 
-struct QueryReport {
-  bool truncated = false;
-  std::vector<std::string> warnings;
-  // Of `Query::pipeline`.
-  std::string location;
-  std::string format;
-  std::optional<int64_t> snapshot;
-  int64_t snapshot_ms = 0;
-  std::string sql;  // As it was sent to a warehouse.
-};
+using pipeline::QueryReport;
 
 /// Runs one read-only SELECT in which pipelines are the table names. With a Databricks pipeline as
 /// `pipeline`, it runs on that one's warehouse instead.

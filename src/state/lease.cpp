@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "base/best_effort.h"
 #include "base/digest.h"
 #include "base/folder.h"
 #include "base/text.h"
@@ -73,14 +74,15 @@ Lease::Lease(Database& database, std::string name, int64_t epoch, int64_t durati
       lock_(std::move(lock)) {
   if (!database.dialect().shared) return;  // The file lock alone decides.
   // A lost lease shows at the next `fenced`.
-  heartbeat_ = every(duration_ms_ / 3, [this] { std::ignore = extend(duration_ms_); });
+  heartbeat_ =
+      every(duration_ms_ / 3, [this] { best_effort("renewing a lease", extend(duration_ms_)); });
 }
 
 Lease::~Lease() {
   if (!heartbeat_.joinable()) return;
   heartbeat_.request_stop();
   heartbeat_.join();
-  std::ignore = extend(0);  // Failing that, it runs out by itself.
+  best_effort("giving up a lease", extend(0));  // Failing that, it runs out by itself.
 }
 
 Status Lease::fenced(const std::function<Status()>& work) {

@@ -27,12 +27,12 @@ void add_to_preview(const arrow::RecordBatch& batch, Preview& preview) {
 Result<Preview> preview_file(const pipeline::Context& context, const std::string& path,
                              const std::string& name) {
   const auto scratch = WEIR_TRY(Scratch::create(context.settings.temporary_folder));
-  formats::Workspace workspace{*scratch, context.cancellation,
-                               context.settings.max_unpacked_mb << 20};
+  formats::ReadContext read_context{*scratch, context.cancellation,
+                                    context.settings.max_unpacked_mb << 20};
   const formats::InputFile file{
       .name = name, .path = path, .size = WEIR_TRY(WEIR_TRY(File::open(path)).size())};
-  const auto input = WEIR_TRY(formats::Input::open({file}, {}, {}, workspace));
-  WEIR_TRY(input->look_closer());
+  const auto input = WEIR_TRY(formats::Input::open({file}, {}, {}, read_context));
+  WEIR_TRY(input->survey_all());
   Preview preview;
   std::vector<formats::ColumnRequest> requests;
   for (const formats::FoundColumn& found : input->columns()) {

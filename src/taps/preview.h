@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/column.h"
 #include "pipeline/context.h"
 
 namespace weir::taps {

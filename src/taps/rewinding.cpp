@@ -3,7 +3,9 @@
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "pipeline/definition_store.h"
+#include "pipeline/destination.h"
 #include "pipeline/run_store.h"
+#include "pipeline/target.h"
 
 namespace weir::taps {
 namespace {
@@ -23,7 +25,7 @@ class TargetRows {
       const auto definition =
           WEIR_TRY(pipeline::DefinitionStore(context_.database).find(tap_.target_pipeline));
       if (!definition) return true;  // It was deleted, and its data was kept.
-      destination_ = WEIR_TRY(context_.destination(*definition));
+      destination_ = WEIR_TRY(pipeline::open_destination(context_, *definition));
       // This reads the table once for all the questions that follow.
       WEIR_TRY(destination_->existing_columns());
     }
@@ -40,11 +42,11 @@ class TargetRows {
 
 Result<Checkpoint> standing_checkpoint(const pipeline::Context& context, const Tap& tap) {
   constexpr int64_t page_size = 16;
-  Ledger ledger(context.database, tap.name);
+  TapHistory history(context.database, tap.name);
   TargetRows rows(context, tap);
   for (int64_t before = INT64_MAX;;) {
-    const std::vector<Checkpoint> page = WEIR_TRY(ledger.checkpoints(before, page_size));
-    if (page.empty()) return ledger.first_checkpoint();
+    const std::vector<Checkpoint> page = WEIR_TRY(history.checkpoints(before, page_size));
+    if (page.empty()) return history.first_checkpoint();
     for (const Checkpoint& checkpoint : page) {
       if (WEIR_TRY(
               within("cannot tell which of the tap's rows the table has", rows.has(checkpoint))))
@@ -55,7 +57,7 @@ Result<Checkpoint> standing_checkpoint(const pipeline::Context& context, const T
 }
 
 Result<Cursor> current_cursor(const pipeline::Context& context, const Tap& tap) {
-  Cursor saved = WEIR_TRY(Ledger(context.database, tap.name).cursor());
+  Cursor saved = WEIR_TRY(TapHistory(context.database, tap.name).cursor());
   const Checkpoint standing = WEIR_TRY(standing_checkpoint(context, tap));
   if (standing.load_id == saved.load_id) return saved;
   if (!standing.value && !saved.value.empty()) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "pipeline/context.h"
-#include "taps/ledger.h"
 #include "taps/tap.h"
+#include "taps/tap_history.h"
 
 // Takes a tap's cursor back with its rows. A rollback or a reset does not touch the cursor: it is
 // worked out from the rows that are left whenever it is needed, so no crash can part the two.

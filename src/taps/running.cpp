@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/ids.h"
 #include "base/wording.h"
 #include "formats/header_names.h"
 #include "pipeline/definition_store.h"
-#include "pipeline/load_setup.h"
+#include "pipeline/input/load_input.h"
 #include "pipeline/run_store.h"
 #include "taps/endpoint.h"
 #include "taps/fetch/masking.h"
@@ -33,9 +34,9 @@ class Attempt {
   }
 
   Result<TapReport> run(const TextMap& params, state::Lease& lease) {
-    Ledger ledger(context_.database, tap_.name);
-    const auto save = [&] { return lease.fenced([&] { return ledger.save(report_.run); }); };
-    const bool has_open_attempt = !WEIR_TRY(ledger.open_runs()).empty();
+    TapHistory history(context_.database, tap_.name);
+    const auto save = [&] { return lease.fenced([&] { return history.save(report_.run); }); };
+    const bool has_open_attempt = !WEIR_TRY(history.open_runs()).empty();
     Status done = take_up_cursor(lease);
     WEIR_TRY(save());
     const int64_t seconds =
@@ -58,7 +59,7 @@ class Attempt {
           fmt("the outcome could not be recorded yet ({}). The next run will.",
               recorded.error().message));
     }
-    std::ignore = ledger.prune();
+    best_effort("pruning a tap's runs", history.prune());
     return std::move(report_);
   }
 
@@ -72,8 +73,8 @@ class Attempt {
                             })
                             .and_then([&] { return look_at_rows(); });
     if (done && report_.run.records > 0 && !tap_.target_pipeline.empty()) {
-      const auto tried =
-          check_target().and_then([&] { return pipeline::dry_run(context_, load_request()); });
+      const auto tried = check_target().and_then(
+          [&] { return pipeline::load(context_, load_request(/*dry_run=*/true)); });
       if (const auto error = tried ? tried->run.error : tried.error())
         report_.warnings.push_back("a run would fail to load these rows: " + error->describe());
     }
@@ -152,13 +153,14 @@ class Attempt {
 
   std::string source_name() const { return "tap " + tap_.name; }
 
-  pipeline::LoadRequest load_request() const {
+  pipeline::LoadRequest load_request(bool dry_run = false) const {
     const TapRun& run = report_.run;
     const std::string url =
         Endpoint::parse(tap_.endpoint_url).transform(&Endpoint::public_url).value_or("");
     return {
         .files = {path_},
         .pipeline = tap_.target_pipeline,
+        .dry_run = dry_run,
         .names = {source_name()},
         .run_id = run.id,
         .tap = {{tap_.name, tap_.description, run.source, run.script_sha, url, run.started_ms}}};
@@ -202,7 +204,7 @@ class Attempt {
     const auto landed = WEIR_TRY(
         pipeline::RunStore(context_.database).with_key(tap_.target_pipeline, cursor_.batch));
     if (landed.empty()) return {};
-    if (!WEIR_TRY(Ledger::find_run(context_.database, landed.front().id))) {
+    if (!WEIR_TRY(TapHistory::find_run(context_.database, landed.front().id))) {
       return fail(ErrorKind::conflict,
                   fmt("run {} has landed this batch, and the tap has no record of it, as after a "
                       "restore from an older backup",

@@ -6,8 +6,8 @@
 
 #include "pipeline/load.h"
 #include "taps/fetch/fetch.h"
-#include "taps/ledger.h"
 #include "taps/preview.h"
+#include "taps/tap_history.h"
 
 namespace weir::taps {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/unicode.h"
 #include "pipeline/recovery.h"
@@ -30,7 +31,7 @@ Status settle_run(const pipeline::Context& context, state::Lease& lease, TapRun 
     run.error = "the run was interrupted, so the cursor has not moved";
   }
   run.is_open = has_intent || (load && load->status == pipeline::RunStatus::processing);
-  return lease.fenced([&] { return Ledger(context.database, run.tap).save(run); });
+  return lease.fenced([&] { return TapHistory(context.database, run.tap).save(run); });
 }
 
 Result<std::unique_ptr<state::Lease>> idle_lease(const pipeline::Context& context,
@@ -53,46 +54,46 @@ Status commit_run(const pipeline::Context& context, state::Lease& lease, TapRun&
   run.error.clear();
   run.finished_ms = now_ms();
   return lease.fenced([&]() -> Status {
-    Ledger ledger(context.database, run.tap);
-    const Cursor cursor = WEIR_TRY(ledger.cursor());
+    TapHistory history(context.database, run.tap);
+    const Cursor cursor = WEIR_TRY(history.cursor());
     // A person, or a run that found nothing, may have moved it since.
     if (cursor.batch == run.batch)
-      WEIR_TRY(ledger.move_cursor(run.next_cursor, run.records > 0 ? run.id : cursor.load_id));
-    return ledger.save(run);
+      WEIR_TRY(history.move_cursor(run.next_cursor, run.records > 0 ? run.id : cursor.load_id));
+    return history.save(run);
   });
 }
 
 Result<Cursor> save_cursor(const pipeline::Context& context, state::Lease& lease,
                            const std::string& tap, Cursor cursor) {
   WEIR_TRY(lease.fenced([&]() -> Status {
-    cursor = WEIR_TRY(Ledger(context.database, tap).move_cursor(cursor.value, cursor.load_id));
+    cursor = WEIR_TRY(TapHistory(context.database, tap).move_cursor(cursor.value, cursor.load_id));
     return {};
   }));
   return cursor;
 }
 
 Status await_open_loads(const pipeline::Context& context, const std::string& tap) {
-  for (const TapRun& run : WEIR_TRY(Ledger(context.database, tap).open_runs())) {
+  for (const TapRun& run : WEIR_TRY(TapHistory(context.database, tap).open_runs())) {
     if (WEIR_TRY(pipeline::RunStore(context.database).intents(run.pipeline)).empty()) continue;
-    const auto lease = WEIR_TRY(context.lease(run.pipeline));
+    const auto lease = WEIR_TRY(pipeline::lease_pipeline(context, run.pipeline));
     // What stays open is reported by the load, in a run that the tap's log then shows.
-    std::ignore = pipeline::settle_runs(context, *lease, run.pipeline);
+    best_effort("settling earlier runs", pipeline::settle_runs(context, *lease, run.pipeline));
   }
   return {};
 }
 
 Status settle_tap(const pipeline::Context& context, state::Lease& lease, const std::string& tap) {
-  Ledger ledger(context.database, tap);
-  const std::vector<TapRun> open = WEIR_TRY(ledger.open_runs());
+  TapHistory history(context.database, tap);
+  const std::vector<TapRun> open = WEIR_TRY(history.open_runs());
   if (!open.empty()) pipeline::settle_abandoned_runs(context);
   for (const TapRun& run : open) WEIR_TRY(settle_run(context, lease, run));
 
   // A process that was only paused can land its batch after its run was given up here.
-  const std::string batch = WEIR_TRY(ledger.cursor()).batch;
-  for (const TapRun& last : WEIR_TRY(ledger.recent(1))) {
+  const std::string batch = WEIR_TRY(history.cursor()).batch;
+  for (const TapRun& last : WEIR_TRY(history.recent(1))) {
     for (const pipeline::Run& load :
          WEIR_TRY(pipeline::RunStore(context.database).with_key(last.pipeline, batch))) {
-      if (const auto run = WEIR_TRY(Ledger::find_run(context.database, load.id)))
+      if (const auto run = WEIR_TRY(TapHistory::find_run(context.database, load.id)))
         WEIR_TRY(settle_run(context, lease, *run));
     }
   }
@@ -100,26 +101,26 @@ Status settle_tap(const pipeline::Context& context, state::Lease& lease, const s
 }
 
 void settle_idle_tap(const pipeline::Context& context, const std::string& tap) {
-  const auto open = Ledger(context.database, tap).open_runs();
+  const auto open = TapHistory(context.database, tap).open_runs();
   if (!open || open->empty()) return;
   if (const auto lease = try_tap_lease(context, tap); lease && *lease)
-    std::ignore = settle_tap(context, **lease, tap);
+    best_effort("settling a tap's runs", settle_tap(context, **lease, tap));
 }
 
 Result<std::optional<int64_t>> landed_since(const pipeline::Context& context,
                                             const std::string& tap, int64_t since_ms) {
   constexpr int64_t runs_looked_at = 20;
-  Ledger ledger(context.database, tap);
+  TapHistory history(context.database, tap);
   const auto is_meant = [&](const TapRun& run) {
     return run.started_by == context.actor.label && run.started_ms >= since_ms;
   };
-  if (std::ranges::any_of(WEIR_TRY(ledger.open_runs()), is_meant)) {
+  if (std::ranges::any_of(WEIR_TRY(history.open_runs()), is_meant)) {
     const auto lease = WEIR_TRY(try_tap_lease(context, tap));
     if (!lease) return fail(ErrorKind::busy, fmt("the tap {} is running", tap));
     WEIR_TRY(await_open_loads(context, tap));
     WEIR_TRY(settle_tap(context, *lease, tap));
   }
-  for (const TapRun& run : WEIR_TRY(ledger.recent(runs_looked_at))) {
+  for (const TapRun& run : WEIR_TRY(history.recent(runs_looked_at))) {
     if (is_meant(run) && run.status == TapStatus::success) return run.started_ms;
   }
   return std::nullopt;
@@ -138,7 +139,7 @@ Status delete_tap(const pipeline::Context& context, const std::string& tap) {
   const auto lease = WEIR_TRY(idle_lease(context, tap));
   return lease->fenced([&]() -> Status {
     WEIR_TRY(TapStore(context.database).remove(tap));
-    return Ledger(context.database, tap).forget();
+    return TapHistory(context.database, tap).forget();
   });
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "pipeline/context.h"
-#include "taps/ledger.h"
 #include "taps/tap.h"
+#include "taps/tap_history.h"
 
 // Keeps a tap's cursor in step with what has landed, whenever a run ended.
 namespace weir::taps {

@@ -11,7 +11,7 @@
 
 namespace weir::taps {
 
-/// Of this store's tables, and of the ledger's.
+/// Of this store's tables, and of the history's.
 state::Migrations tap_migrations();
 
 /// Every saved version of every tap. Names are matched ignoring case.

@@ -3,7 +3,7 @@
 #include "state/test_database.h"
 #include "taps/fetch/kinds.h"
 #include "taps/fetch/masking.h"
-#include "taps/ledger.h"
+#include "taps/tap_history.h"
 #include "taps/tap_store.h"
 
 namespace weir::taps {
@@ -118,27 +118,27 @@ TEST_P(TapState, AChangeIsAVersionAndEveryFieldComesBack) {
 }
 
 TEST_P(TapState, OldRunsLoseTheirLogsButRowsStillLeadBackToThem) {
-  Ledger ledger(database(), "rates");
+  TapHistory history(database(), "rates");
   must(database().transaction([&]() -> Status {
     for (int i = 0; i < 203; ++i) {
-      WEIR_TRY(ledger.save({.id = std::to_string(i),
-                            .pipeline = "p",
-                            .status = i == 0 ? TapStatus::success : TapStatus::failure,
-                            .logs = "text",
-                            .is_open = i == 1}));
+      WEIR_TRY(history.save({.id = std::to_string(i),
+                             .pipeline = "p",
+                             .status = i == 0 ? TapStatus::success : TapStatus::failure,
+                             .logs = "text",
+                             .is_open = i == 1}));
     }
-    return ledger.prune();
+    return history.prune();
   }));
-  EXPECT_EQ(must(Ledger::find_run(database(), "0"))->logs, "");
-  EXPECT_EQ(must(ledger.open_runs()).at(0).id, "1");
-  EXPECT_FALSE(must(Ledger::find_run(database(), "2")));
-  EXPECT_EQ(must(ledger.pipelines()), std::vector<std::string>{"p"});
+  EXPECT_EQ(must(TapHistory::find_run(database(), "0"))->logs, "");
+  EXPECT_EQ(must(history.open_runs()).at(0).id, "1");
+  EXPECT_FALSE(must(TapHistory::find_run(database(), "2")));
+  EXPECT_EQ(must(history.pipelines()), std::vector<std::string>{"p"});
 
-  must(ledger.move_cursor("5", "0"));
-  must(ledger.forget());
-  EXPECT_EQ(must(ledger.cursor()).value, "");
-  EXPECT_TRUE(must(ledger.recent(5)).empty());
-  EXPECT_TRUE(must(Ledger::find_run(database(), "0")));
+  must(history.move_cursor("5", "0"));
+  must(history.forget());
+  EXPECT_EQ(must(history.cursor()).value, "");
+  EXPECT_TRUE(must(history.recent(5)).empty());
+  EXPECT_TRUE(must(TapHistory::find_run(database(), "0")));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, TapState, state::both_databases(), state::database_name);

@@ -2,7 +2,7 @@
 
 #include "pipeline/repeats/landing_store.h"
 #include "pipeline/run_store.h"
-#include "taps/ledger.h"
+#include "taps/tap_history.h"
 
 namespace weir::api {
 namespace {
@@ -10,11 +10,11 @@ namespace {
 /// Left behind, the cursor would fetch these rows a second time.
 Status keep_cursor_after(const std::string& load_id, state::Database& later,
                          state::Database& backup) {
-  const auto run = WEIR_TRY(taps::Ledger::find_run(later, load_id));
+  const auto run = WEIR_TRY(taps::TapHistory::find_run(later, load_id));
   if (!run) return {};
-  const taps::Cursor cursor = WEIR_TRY(taps::Ledger(later, run->tap).cursor());
+  const taps::Cursor cursor = WEIR_TRY(taps::TapHistory(later, run->tap).cursor());
   if (cursor.load_id != load_id) return {};
-  taps::Ledger ledger(backup, run->tap);
+  taps::TapHistory ledger(backup, run->tap);
   WEIR_TRY(ledger.save(*run));
   WEIR_TRY(ledger.move_cursor(cursor.value, load_id));
   return {};

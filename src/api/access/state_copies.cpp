@@ -10,8 +10,8 @@
 #include "api/install.h"
 #include "api/queue/upload_store.h"
 #include "base/text.h"
-#include "destinations/objectstore/backups.h"
 #include "mirror/store/reindex.h"
+#include "pipeline/lifecycle.h"
 #include "pipeline/run_store.h"
 #include "state/copy.h"
 
@@ -48,7 +48,7 @@ Result<std::unique_ptr<state::Database>> snapshot_of(state::Database& database,
 
 Status write_backup(state::Database& database, const std::string& path) {
   const auto backup = WEIR_TRY(snapshot_of(database, path));
-  WEIR_TRY(destinations::forget_pending_removals(*backup));
+  WEIR_TRY(pipeline::forget_pending_removals(*backup));
   WEIR_TRY(backup->query("PRAGMA journal_mode = DELETE"));  // So that it is one file.
   return WEIR_TRY(File::open(path)).sync();
 }

@@ -10,7 +10,7 @@
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "databricks/browsing/sql_pieces.h"
-#include "destinations/objectstore/place.h"
+#include "pipeline/target.h"
 
 namespace weir::api {
 
@@ -108,13 +108,12 @@ Json table_location(const TableName& table) {
 }
 
 Json pipeline_location(const pipeline::Definition& definition, const Settings& settings) {
-  const pipeline::ObjectStoreTarget* store = definition.object_store();
-  if (store == nullptr) return table_location(definition.databricks()->table);
+  const pipeline::TableFacts table = definition.target->table(settings, definition);
+  if (!table.files) return table_location(table.catalog->name);
   Json json = {{"kind", "objectstore"}};
-  put_unless_empty(json, "bucket", store->bucket);
-  json.update({{"prefix", store->prefix},
-               {"format", pipeline::spelling(store->format)},
-               {"path", destinations::location_of(settings, *store)}});
+  put_unless_empty(json, "bucket", table.files->bucket);
+  json.update(
+      {{"prefix", table.files->prefix}, {"format", table.format}, {"path", table.files->location}});
   return json;
 }
 
@@ -122,8 +121,9 @@ Json pipeline_location(const pipeline::Definition& definition, const Settings& s
 
 Json how_to_query(const TableName& table, const std::optional<pipeline::Definition>& owner) {
   if (owner) {
-    return {{"tool", owner->databricks() != nullptr ? "query_databricks" : "query_objectstore"},
-            {"args", {{"pipeline", owner->name}}}};
+    return {
+        {"tool", owner->target->traits().has_warehouse ? "query_databricks" : "query_objectstore"},
+        {"args", {{"pipeline", owner->name}}}};
   }
   return {{"tool", "sql"},
           {"args", {{"sql", databricks::preview_sql(table)}}},

@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "pipeline/definition_json.h"
 #include "pipeline/recovery.h"
-#include "taps/ledger.h"
+#include "taps/tap_history.h"
 #include "taps/tap_store.h"
 
 namespace weir::api {
@@ -61,7 +61,7 @@ Result<Reply> provenance(const Call& call) {
                {"source", run.source},
                {"input", {{"kind", "file"}, {"name", run.source}}},
                {"outputs", Json::array()}};
-  if (const auto tap_run = WEIR_TRY(taps::Ledger::find_run(call.context.database, run.id)))
+  if (const auto tap_run = WEIR_TRY(taps::TapHistory::find_run(call.context.database, run.id)))
     WEIR_TRY(add_tap_origin(call, *tap_run, body));
   put_unless_empty(body["input"], "fingerprint", run.fingerprint);
   if (const pipeline::TableRef& table = run.written.table; !(table.name + table.location).empty())

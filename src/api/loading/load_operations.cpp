@@ -4,7 +4,6 @@
 #include "api/loading/operations.h"
 #include "api/loading/run_json.h"
 #include "base/json.h"
-#include "destinations/databricks/direct/warehouse_load.h"
 #include "pipeline/definition_json.h"
 #include "pipeline/load.h"
 
@@ -105,17 +104,16 @@ Reply load_reply(const pipeline::LoadRequest& request, const Result<pipeline::Lo
 }
 
 Result<Reply> load(const Call& call) {
-  const pipeline::LoadRequest request = WEIR_TRY(read_load_request(call.input));
-  const bool dry = call.input["dryRun"].boolean_or(false);
-  if (call.input["via"].text_or("") != "warehouse") return run_load(call.context, request, dry);
-  return load_reply(request, destinations::load_on_warehouse(call.context, request, dry), dry);
+  pipeline::LoadRequest request = WEIR_TRY(read_load_request(call.input));
+  request.via_warehouse = call.input["via"].present();
+  return run_load(call.context, request, call.input["dryRun"].boolean_or(false));
 }
 
 }  // namespace
 
-Reply run_load(const pipeline::Context& context, const pipeline::LoadRequest& request, bool dry) {
-  return load_reply(
-      request, dry ? pipeline::dry_run(context, request) : pipeline::load(context, request), dry);
+Reply run_load(const pipeline::Context& context, pipeline::LoadRequest request, bool dry) {
+  request.dry_run = dry;
+  return load_reply(request, pipeline::load(context, request), dry);
 }
 
 Operation load_operation() {

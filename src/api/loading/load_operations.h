@@ -10,7 +10,7 @@ namespace weir::api {
 Result<pipeline::LoadRequest> read_load_request(const JsonReader& in);
 
 /// The reply of the `load` operation, whose shape is LoadResult.
-Reply run_load(const pipeline::Context& context, const pipeline::LoadRequest& request, bool dry);
+Reply run_load(const pipeline::Context& context, pipeline::LoadRequest request, bool dry);
 
 /// Refuses a caller's key or token that is too long to store.
 void check_token_size(const JsonReader& in);

@@ -1,6 +1,5 @@
 #include "api/pipelines/agent_arguments.h"
 #include "api/pipelines/operations.h"
-#include "api/pipelines/own_credentials.h"
 #include "api/pipelines/saving.h"
 #include "api/queue/sent_file.h"
 #include "base/json.h"
@@ -8,6 +7,7 @@
 #include "pipeline/definition_json.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/input/draft.h"
+#include "pipeline/target.h"
 
 namespace weir::api {
 namespace {
@@ -24,7 +24,8 @@ Result<Reply> create_pipeline(const Call& call) {
       to_text(definition_from(arguments, call.input["pipeline"].text()))));
   const auto scratch = WEIR_TRY(Scratch::create(call.context.settings.temporary_folder));
   const auto sample = WEIR_TRY(sent_file(call.input, *scratch));
-  auto warnings = WEIR_TRY(misplaced_arguments(call.input, definition.databricks() != nullptr));
+  auto warnings =
+      WEIR_TRY(misplaced_arguments(call.input, definition.target->traits().has_warehouse));
   if (sample) {
     const pipeline::Draft draft = WEIR_TRY(
         pipeline::draft_definition(call.context, {.files = {sample->path},
@@ -36,7 +37,7 @@ Result<Reply> create_pipeline(const Call& call) {
   }
   pipeline::DefinitionStore definitions(call.context.database);
   const auto before = WEIR_TRY(definitions.find(definition.name));
-  Json body = *WEIR_TRY(save_chosen_definition(call, "pipeline:create", definition, "")).body;
+  Json body = *WEIR_TRY(save_definition(call, "pipeline:create", definition, "")).body;
   if (before) warnings.append_range(losses(*before, WEIR_TRY(definitions.get(definition.name))));
   for (const std::string& warning : warnings) body["warnings"].push_back(warning);
   return Reply::of(std::move(body));
@@ -50,7 +51,7 @@ Result<Reply> set_catalog(const Call& call) {
   auto definition =
       WEIR_TRY(pipeline::DefinitionStore(call.context.database).get(call.input["pipeline"].text()));
   definition.catalog = call.input["catalog"].text();
-  return save_chosen_definition(call, "pipeline:update", definition, "changed the catalog label");
+  return save_definition(call, "pipeline:update", definition, "changed the catalog label");
 }
 
 std::vector<Parameter> creation_parameters() {
@@ -81,8 +82,12 @@ std::vector<Parameter> creation_parameters() {
       {"bucket", text, "", "objectstore: the S3 bucket"},
       {"prefix", text, "", "objectstore: the table's folder"},
       {"endpoint", text, "", "objectstore: the URL of a server that is not AWS"},
-      {"fileFormat", text, "", "objectstore: iceberg by default", false,
-       spellings<pipeline::FileFormat>()},
+      {"fileFormat",
+       text,
+       "",
+       "objectstore: iceberg by default",
+       false,
+       {"parquet", "orc", "iceberg"}},
       {"writeMode", text, "", "objectstore: append by default", false,
        spellings<pipeline::WriteMode>()},
       {"partitionBy", texts, "", "objectstore: columns, or expressions such as day(ordered_at)"},

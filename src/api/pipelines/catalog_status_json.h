@@ -2,6 +2,7 @@
 
 #include "base/json_fwd.h"
 #include "pipeline/context.h"
+#include "pipeline/definition.h"
 
 namespace weir::api {
 

@@ -1,13 +1,16 @@
 #include "api/pipelines/operations.h"
-#include "destinations/destinations.h"
+#include "pipeline/column_change_log.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/run_store.h"
+#include "pipeline/target.h"
 
 namespace weir::api {
 
 Feature pipeline_feature() {
   Feature feature{.migrations = {pipeline::definition_migrations(), pipeline::run_migrations()}};
-  feature.migrations.append_range(destinations::destination_migrations());
+  feature.migrations.push_back(pipeline::column_change_migrations());
+  for (const pipeline::DestinationKind& kind : pipeline::destination_kinds())
+    feature.migrations.append_range(kind.migrations);
   for (const auto part :
        {query_operations, pipeline_operations, version_operations, lifecycle_operations,
         agent_operations, table_operations, column_operations, doctor_operations})

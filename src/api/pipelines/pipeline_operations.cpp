@@ -1,6 +1,5 @@
 #include "api/pipelines/catalog_status_json.h"
 #include "api/pipelines/operations.h"
-#include "api/pipelines/own_credentials.h"
 #include "api/pipelines/saving.h"
 #include "base/json.h"
 #include "pipeline/codec/shown_definitions.h"
@@ -18,10 +17,9 @@ pipeline::DefinitionStore settled_definitions(const Call& call) {
 }
 
 Result<Reply> apply(const Call& call) {
-  return save_chosen_definition(
-      call, "pipeline:create",
-      WEIR_TRY(pipeline::parse_definition(call.input["definition"].source())),
-      call.input["changeNote"].text_or(""));
+  return save_definition(call, "pipeline:create",
+                         WEIR_TRY(pipeline::parse_definition(call.input["definition"].source())),
+                         call.input["changeNote"].text_or(""));
 }
 
 Status after_failed_apply(const Call& call) {

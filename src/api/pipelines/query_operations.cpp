@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/recovery.h"
+#include "pipeline/target.h"
 #include "query/query.h"
 
 namespace weir::api {
@@ -84,17 +85,17 @@ Result<query::Query> read_query(const Call& call) {
 Status admit_pipeline(const Call& call, const query::Query& query, std::string_view capability) {
   const auto found =
       WEIR_TRY(pipeline::DefinitionStore(call.context.database).find(*query.pipeline));
-  const pipeline::DatabricksTarget* target = found ? found->databricks() : nullptr;
+  const bool has_warehouse = found && found->target->traits().has_warehouse;
   WEIR_TRY(call.require_for_pipeline(capability, *query.pipeline));
-  if (target == nullptr && found && capability == "query:databricks") {
+  if (!has_warehouse && found && capability == "query:databricks") {
     return fail(ErrorKind::invalid, fmt("the pipeline {} is not in Databricks", found->name),
                 "Use query_objectstore, or POST /api/v1/query/objectstore.");
   }
-  if (target == nullptr) return {};
+  if (!has_warehouse) return {};
   WEIR_TRY(call.require_for_pipeline("query:databricks", *query.pipeline));
   if (!query.text) return {};
   return within("free SQL runs with the rights of the pipeline's secret",
-                call.require("secret:read", {.secret = target->secret}));
+                call.require("secret:read", {.secret = found->target->secret()}));
 }
 
 Result<Reply> answer_query(const Call& call, std::string_view capability) {

@@ -3,11 +3,13 @@
 #include <string>
 
 #include "api/call.h"
+#include "pipeline/definition.h"
 
 namespace weir::api {
 
 /// Saves the definition as the next version, if the caller may have all that it reaches: its name
-/// and labels, its secrets, a program, another pipeline's folder. Requires a transaction.
+/// and labels, its secrets, a program, another pipeline's folder, the server's own cloud
+/// credentials. Requires a transaction.
 Result<Reply> save_definition(const Call& call, std::string_view capability,
                               const pipeline::Definition& given, const std::string& note);
 

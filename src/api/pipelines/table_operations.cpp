@@ -6,24 +6,23 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "destinations/objectstore/maintenance.h"
-#include "destinations/objectstore/table_site.h"
 #include "pipeline/definition_store.h"
+#include "pipeline/lifecycle.h"
 #include "pipeline/recovery.h"
+#include "pipeline/target.h"
 
 namespace weir::api {
 namespace {
 
-Json snapshot_json(const iceberg::Snapshot& snapshot, const iceberg::TableMetadata& table,
-                   const std::string& marker) {
+Json snapshot_json(const pipeline::SnapshotInfo& snapshot, const std::string& marker) {
   TextMap summary = snapshot.summary;
-  Json json = {{"snapshotId", std::to_string(snapshot.id.value)},
-               {"committedAt", iso_instant(snapshot.timestamp_ms)},
+  Json json = {{"snapshotId", std::to_string(snapshot.id)},
+               {"committedAt", iso_instant(snapshot.committed_ms)},
                {"operation", summary["operation"]},
-               {"current", table.head() == snapshot.id},
+               {"current", snapshot.is_current},
                {"sequenceNumber", snapshot.sequence_number}};
-  if (snapshot.parent) json["parentId"] = std::to_string(snapshot.parent->value);
-  put_if_set(json, "totalRecords", snapshot.figure("total-records"));
+  if (snapshot.parent) json["parentId"] = std::to_string(*snapshot.parent);
+  put_if_set(json, "totalRecords", parse_integer(summary["total-records"]));
   put_unless_empty(json, "runId", summary[marker + ".runId"]);
   json["summary"] = snapshot.summary;
   return json;
@@ -33,23 +32,20 @@ Result<Reply> snapshots(const Call& call) {
   pipeline::settle_abandoned_runs(call.context);
   const auto definition =
       WEIR_TRY(pipeline::DefinitionStore(call.context.database).get(call.input["pipeline"].text()));
-  WEIR_TRY(destinations::require_iceberg(definition));
-  auto site = WEIR_TRY(destinations::TableSite::open(call.context, definition));
-  std::vector<std::string> warnings;
-  Json body = {{"pipeline", definition.name}, {"snapshots", Json::array()}};
-  if (const auto open = WEIR_TRY(destinations::open_for_reading(site, warnings))) {
-    const iceberg::TableMetadata& table = open->table.metadata;
-    body["snapshots"] =
-        json_array(table.snapshots | std::views::reverse, [&](const iceberg::Snapshot& snapshot) {
-          return snapshot_json(snapshot, table, call.context.settings.marker);
-        });
-    body["table"] = to_json(open->reference(table.head()));
-  }
-  body["warnings"] = warnings;
+  const pipeline::Snapshots found =
+      WEIR_TRY(WEIR_TRY(definition.target->open(call.context, definition))->snapshots());
+  Json body = {
+      {"pipeline", definition.name},
+      {"snapshots",
+       json_array(found.all | std::views::reverse, [&](const pipeline::SnapshotInfo& snapshot) {
+         return snapshot_json(snapshot, call.context.settings.marker);
+       })}};
+  if (found.table) body["table"] = to_json(*found.table);
+  body["warnings"] = found.warnings;
   return Reply::of(std::move(body));
 }
 
-Reply upkeep_reply(const Call& call, const destinations::Upkeep& upkeep, const Json& figures) {
+Reply upkeep_reply(const Call& call, const pipeline::Upkeep& upkeep, const Json& figures) {
   Json body = {{"pipeline", call.input["pipeline"].text()},
                {"table", to_json(upkeep.table)},
                {"warnings", upkeep.warnings}};
@@ -58,16 +54,17 @@ Reply upkeep_reply(const Call& call, const destinations::Upkeep& upkeep, const J
 }
 
 Result<Reply> compact(const Call& call) {
-  const auto upkeep =
-      WEIR_TRY(destinations::compact_table(call.context, call.input["pipeline"].text()));
+  const auto upkeep = WEIR_TRY(pipeline::maintain_table(call.context, call.input["pipeline"].text(),
+                                                        &pipeline::Destination::compact));
   return upkeep_reply(
       call, upkeep, {{"rewrittenFiles", upkeep.files_removed}, {"addedFiles", upkeep.files_added}});
 }
 
 Result<Reply> expire(const Call& call) {
   const int64_t age_ms = WEIR_TRY(parse_age(call.input["olderThan"].text()));
-  const auto upkeep =
-      WEIR_TRY(destinations::expire_snapshots(call.context, call.input["pipeline"].text(), age_ms));
+  const auto upkeep = WEIR_TRY(pipeline::maintain_table(
+      call.context, call.input["pipeline"].text(),
+      [&](pipeline::Destination& table) { return table.expire(now_ms() - age_ms); }));
   return upkeep_reply(call, upkeep,
                       {{"expiredSnapshots", upkeep.snapshots_removed},
                        {"deletedFiles", upkeep.files_removed},
@@ -75,8 +72,10 @@ Result<Reply> expire(const Call& call) {
 }
 
 Result<Reply> rollback(const Call& call) {
-  const auto upkeep = WEIR_TRY(destinations::roll_back(call.context, call.input["pipeline"].text(),
-                                                       {*WEIR_TRY(snapshot_id(call.input))}));
+  const int64_t snapshot = *WEIR_TRY(snapshot_id(call.input));
+  const auto upkeep = WEIR_TRY(pipeline::maintain_table(
+      call.context, call.input["pipeline"].text(),
+      [&](pipeline::Destination& table) { return table.roll_back(snapshot); }));
   return upkeep_reply(call, upkeep, {{"typeChanges", upkeep.type_changes}});
 }
 

@@ -2,7 +2,6 @@
 
 #include "api/json_diff.h"
 #include "api/pipelines/operations.h"
-#include "api/pipelines/own_credentials.h"
 #include "api/pipelines/saving.h"
 #include "base/clock.h"
 #include "base/json.h"
@@ -57,9 +56,8 @@ Result<Reply> version_diff(const Call& call) {
 
 Result<Reply> restore(const Call& call) {
   const int64_t version = call.input["version"].integer();
-  return save_chosen_definition(
-      call, "pipeline:update", WEIR_TRY(version_of(call, version)),
-      call.input["changeNote"].text_or(fmt("restored version {}", version)));
+  return save_definition(call, "pipeline:update", WEIR_TRY(version_of(call, version)),
+                         call.input["changeNote"].text_or(fmt("restored version {}", version)));
 }
 
 }  // namespace

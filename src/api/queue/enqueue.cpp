@@ -12,8 +12,10 @@
 #include "base/wording.h"
 #include "formats/input_file.h"
 #include "pipeline/definition_store.h"
+#include "pipeline/destination.h"
 #include "pipeline/repeats/content.h"
 #include "pipeline/run_store.h"
+#include "pipeline/target.h"
 
 namespace weir::api {
 namespace {
@@ -44,7 +46,8 @@ Result<bool> still_holds_key(const pipeline::Context& context, const Upload& upl
   if (run == runs.end()) return false;
   const auto definition =
       WEIR_TRY(pipeline::DefinitionStore(context.database).get(upload.pipeline));
-  return !WEIR_TRY(WEIR_TRY(context.destination(definition))->was_rolled_back(run->written.table));
+  return !WEIR_TRY(WEIR_TRY(pipeline::open_destination(context, definition))
+                       ->was_rolled_back(run->written.table));
 }
 
 Result<std::string> repeated_token(const Upload& first, const Upload& upload) {

@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "destinations/objectstore/place.h"
 #include "storage/location.h"
 #include "storage/stores.h"
 
@@ -17,7 +16,9 @@ std::string staging_folder(const pipeline::Context& context) {
 }
 
 Result<std::shared_ptr<storage::ObjectStore>> built_in_store(const pipeline::Context& context) {
-  return destinations::open_store(context, {});
+  const std::string& store = context.settings.store;
+  if (storage::local_path(store)) return storage::make_local_store(store);
+  return storage::open_store(store, WEIR_TRY(context.secrets().for_store("")));
 }
 
 /// A home that was moved or copied has its own files, under the same names.

@@ -14,8 +14,10 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "pipeline/definition_store.h"
+#include "pipeline/destination.h"
 #include "pipeline/recovery.h"
 #include "pipeline/run_store.h"
+#include "pipeline/target.h"
 #include "state/connection.h"
 
 namespace weir::api {
@@ -135,10 +137,10 @@ class UploadAttempt {
   Result<Reply> outcome_without_loading(const std::string& key, const Error& otherwise) const {
     const auto definition =
         WEIR_TRY(pipeline::DefinitionStore(context_.database).find(upload_.pipeline));
-    const auto lease = WEIR_TRY(context_.lease(upload_.pipeline));
+    const auto lease = WEIR_TRY(pipeline::lease_pipeline(context_, upload_.pipeline));
     WEIR_TRY(pipeline::settle_runs(context_, *lease, upload_.pipeline));
-    const auto destination = WEIR_TRY(
-        context_.destination(definition.value_or(pipeline::default_definition(upload_.pipeline))));
+    const auto destination = WEIR_TRY(pipeline::open_destination(
+        context_, definition.value_or(pipeline::default_definition(upload_.pipeline))));
     WEIR_TRY(pipeline::record_missed_runs(context_, *lease, *destination));
     const auto runs =
         WEIR_TRY(pipeline::RunStore(context_.database).with_key(upload_.pipeline, key));

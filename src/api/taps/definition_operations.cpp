@@ -14,7 +14,7 @@ Result<Json> tap_with_standing(const Call& call, const taps::Tap& tap) {
   put_next_run(json, tap);
   taps::settle_idle_tap(call.context, tap.name);
   for (const taps::TapRun& run :
-       WEIR_TRY(taps::Ledger(call.context.database, tap.name).recent(1))) {
+       WEIR_TRY(taps::TapHistory(call.context.database, tap.name).recent(1))) {
     json.update({{"lastRunId", run.id},
                  {"lastRunStatus", to_string(run.status)},
                  {"lastRunTime", iso_instant(run.started_ms)},

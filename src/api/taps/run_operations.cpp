@@ -80,7 +80,7 @@ Result<Reply> tap_logs(const Call& call) {
   const taps::Tap tap = WEIR_TRY(named_tap(call, "tap:read"));
   taps::settle_idle_tap(call.context, tap.name);
   const int64_t limit = std::min<int64_t>(call.input["limit"].integer_or(50), 200);
-  const auto runs = WEIR_TRY(taps::Ledger(call.context.database, tap.name).recent(limit));
+  const auto runs = WEIR_TRY(taps::TapHistory(call.context.database, tap.name).recent(limit));
   return Reply::of(json_array(runs, [](const taps::TapRun& run) {
     Json entry = {{"runId", run.id},
                   {"tapName", run.tap},

@@ -20,7 +20,8 @@ namespace {
 /// A run still changes after it has landed, while its table is annotated.
 Result<bool> is_over(const pipeline::Context& context, const pipeline::Run& run) {
   const auto latest = WEIR_TRY(pipeline::RunStore(context.database).recent(run.pipeline, 1));
-  return latest.at(0).id != run.id || WEIR_TRY(context.try_lease(run.pipeline)) != nullptr;
+  return latest.at(0).id != run.id ||
+         WEIR_TRY(pipeline::try_lease_pipeline(context, run.pipeline)) != nullptr;
 }
 
 Result<std::string> signature_of(const std::string& key, const std::string& signed_text) {

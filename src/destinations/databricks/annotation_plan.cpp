@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "destinations/databricks/target.h"
 #include "destinations/reporting.h"
 
 namespace weir::destinations {
@@ -12,7 +13,7 @@ namespace {
 
 namespace statements = databricks::statements;
 
-const TableName& name_of(const LandedRun& run) { return run.definition.databricks()->table; }
+const TableName& name_of(const LandedRun& run) { return databricks_target(run.definition).name; }
 
 /// The other pipeline that last annotated the table, if one did.
 std::optional<std::string> predecessor(const LandedRun& run, const databricks::TableInfo& table) {

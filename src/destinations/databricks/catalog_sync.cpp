@@ -1,5 +1,6 @@
 #include "destinations/databricks/catalog_sync.h"
 
+#include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/wording.h"
@@ -42,7 +43,7 @@ Result<std::string> last_warning(const pipeline::Context& context, const LandedR
 /// Every group is tried, and the failures become one error.
 Status annotate(const Connection& connection, const LandedRun& run,
                 const databricks::TableInfo& table, SyncRecord& record) {
-  const TableName& name = run.definition.databricks()->table;
+  const TableName& name = databricks_target(run.definition).name;
   std::vector<std::string> failed;
   std::optional<Error> first;
   for (const AnnotationGroup& group : plan_annotations(run, table, record)) {
@@ -92,7 +93,7 @@ void sync_catalog(const pipeline::Context& context, const Connection& connection
       read_sync_record(context.database, run.definition.name).value_or(SyncRecord());
   const auto current =
       table ? table
-            : databricks::find_table(connection.workspace, run.definition.databricks()->table);
+            : databricks::find_table(connection.workspace, databricks_target(run.definition).name);
   Status annotated = current ? fail(ErrorKind::not_found, "the table is gone")
                              : fail(connection.workspace.with_grant(current.error()));
   if (current && *current) record = record_for(std::move(record), **current);
@@ -114,8 +115,9 @@ void sync_catalog(const pipeline::Context& context, const Connection& connection
     record.lineage_error = report(context, run, "lineage", published, journal);
   }
   record.run_id = run.facts.run_id;
-  std::ignore = save_sync_record(context.database, run.definition.name,
-                                 record);  // Lost, it only makes the next run send more.
+  best_effort("recording annotations",
+              save_sync_record(context.database, run.definition.name,
+                               record));  // Lost, it only makes the next run send more.
 }
 
 Result<std::vector<std::string>> describe_sync(const pipeline::Context& context,

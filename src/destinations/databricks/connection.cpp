@@ -25,14 +25,13 @@ Result<databricks::Workspace> open_workspace(const pipeline::Context& context,
 }
 
 Result<Connection> Connection::open(const pipeline::Context& context,
-                                    const pipeline::DatabricksTarget& target,
-                                    int64_t timeout_seconds) {
-  WorkspaceAccess access = WEIR_TRY(access_of(context, target.secret));
+                                    const DatabricksTarget& target, int64_t timeout_seconds) {
+  WorkspaceAccess access = WEIR_TRY(access_of(context, target.credentials_secret));
   if (!target.warehouse.empty()) access = access::with_warehouse(access, target.warehouse);
   if (access.warehouse.empty()) {
     return fail(ErrorKind::invalid, "no SQL warehouse is named",
                 fmt("Set destination.database.warehouse, or run `weir secret set {} warehouse=ID`.",
-                    target.secret));
+                    target.credentials_secret));
   }
   const std::string id = WEIR_TRY(databricks::warehouse_id(access.warehouse));
   const databricks::Workspace workspace(access, context.settings.retry_seconds,
@@ -45,8 +44,8 @@ TableName staging_volume(const TableName& table, const std::string& marker) {
 }
 
 bool wants_unity_catalog(const pipeline::Definition& definition, const Settings& settings) {
-  if (definition.unity_catalog) return definition.unity_catalog->enabled;
-  return definition.databricks() != nullptr && settings.unity_catalog_default;
+  return definition.unity_catalog ? definition.unity_catalog->enabled
+                                  : settings.unity_catalog_default;
 }
 
 }  // namespace weir::destinations

@@ -3,7 +3,9 @@
 #include <string>
 
 #include "databricks/warehouse.h"
+#include "destinations/databricks/target.h"
 #include "pipeline/context.h"
+#include "pipeline/destination.h"
 
 namespace weir::destinations {
 
@@ -18,8 +20,8 @@ struct Connection {
   databricks::Workspace workspace;
   databricks::Warehouse warehouse;
 
-  static Result<Connection> open(const pipeline::Context& context,
-                                 const pipeline::DatabricksTarget& target, int64_t timeout_seconds);
+  static Result<Connection> open(const pipeline::Context& context, const DatabricksTarget& target,
+                                 int64_t timeout_seconds);
 };
 
 /// The volume beside the table in which loads are staged.

@@ -1,10 +1,13 @@
 #include "destinations/databricks/databricks_destination.h"
 
+#include "base/best_effort.h"
 #include "base/ids.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "databricks/files.h"
+#include "databricks/prerequisites.h"
+#include "databricks/read_only.h"
 #include "destinations/databricks/catalog_sync.h"
 #include "destinations/databricks/inspection.h"
 #include "destinations/databricks/landing.h"
@@ -12,6 +15,7 @@
 #include "destinations/databricks/schema/alteration.h"
 #include "destinations/databricks/staging.h"
 #include "destinations/reporting.h"
+#include "destinations/workspace_checks.h"
 #include "iceberg/table/last_rows.h"
 #include "pipeline/run_store.h"
 
@@ -30,8 +34,7 @@ Status remove_staged(const Connection& connection, const LoadIntent& intent) {
 class DatabricksDestination final : public pipeline::Destination {
  public:
   DatabricksDestination(const pipeline::Context& context, pipeline::Definition definition)
-      : context_(context),
-        definition_(std::move(definition)),
+      : Destination(context, std::move(definition)),
         connection_(
             Connection::open(context, target(), context.settings.statement_timeout_seconds)) {}
 
@@ -49,7 +52,7 @@ class DatabricksDestination final : public pipeline::Destination {
   Result<std::vector<std::string>> describe(const Columns& columns,
                                             const pipeline::RunFacts& facts) override {
     const LoadPlan plan =
-        WEIR_TRY(plan_load(definition_, columns, *WEIR_TRY(look()), context_.settings.marker));
+        WEIR_TRY(plan_load(definition(), columns, *WEIR_TRY(look()), context().settings.marker));
     const std::string folder = new_folder();
     std::vector<std::string> steps;
     steps.reserve(plan.before_staging.size());
@@ -58,10 +61,11 @@ class DatabricksDestination final : public pipeline::Destination {
     for (const NarrowColumn& narrow : plan.narrow)
       steps.push_back(databricks::statements::select_misfit({folder}, narrow.column).text());
     steps.append_range(plan.table_steps());
-    steps.push_back(load_statement(definition_, {folder, {"part-N.parquet"}, plan.cast_to}).text());
+    steps.push_back(
+        load_statement(definition(), {folder, {"part-N.parquet"}, plan.cast_to}).text());
     steps.push_back(fmt("DELETE /api/2.0/fs/files{}/part-N.parquet", folder));
-    steps.append_range(WEIR_TRY(
-        describe_sync(context_, {definition_, context_.settings, facts, columns}, found_->table)));
+    steps.append_range(WEIR_TRY(describe_sync(
+        context(), {definition(), context().settings, facts, columns}, found_->table)));
     return steps;
   }
 
@@ -72,9 +76,10 @@ class DatabricksDestination final : public pipeline::Destination {
     });
   }
 
-  void follow_up(const pipeline::Written& written, pipeline::Journal& journal) override {
-    sync_catalog(context_, *connection_,
-                 {definition_, context_.settings, journal.facts(), columns_, written.rows,
+  void follow_up(const pipeline::Written& written, const Columns& columns,
+                 pipeline::Journal& journal) override {
+    sync_catalog(context(), *connection_,
+                 {definition(), context().settings, journal.facts(), columns, written.rows,
                   journal.has_warnings()},
                  found_->table, journal);
   }
@@ -84,14 +89,14 @@ class DatabricksDestination final : public pipeline::Destination {
     const Connection connection = WEIR_TRY(connection_);
     State state = intent.stage == LoadIntent::Stage::landed ? State::succeeded : State::failed;
     if (intent.stage == LoadIntent::Stage::submitted) {
-      const bool patient = context_.settings.statement_timeout_seconds > 0;
+      const bool patient = context().settings.statement_timeout_seconds > 0;
       const databricks::Progress end = WEIR_TRY(find_outcome(connection, intent, patient));
       state = end.state;
-      intent.rows = rows_landed(connection, target().table, intent, end, patient);
+      intent.rows = rows_landed(connection, target().name, intent, end, patient);
     }
     if (state == State::running) return pipeline::Settlement{Verdict::blocking, written(intent)};
     // Parts that cannot be removed cost only space, and must not hold up the pipeline.
-    std::ignore = remove_staged(connection, intent);
+    best_effort("removing staged files", remove_staged(connection, intent));
     return pipeline::Settlement{state == State::succeeded ? Verdict::landed : Verdict::not_landed,
                                 written(intent)};
   }
@@ -101,75 +106,140 @@ class DatabricksDestination final : public pipeline::Destination {
     const LoadIntent intent = WEIR_TRY(LoadIntent::parse(detail));
     const Connection connection = WEIR_TRY(connection_);
     if (!intent.statement_id.empty())
-      std::ignore = connection.warehouse.cancel(intent.statement_id);
+      best_effort("cancelling a statement", connection.warehouse.cancel(intent.statement_id));
     return remove_staged(connection, intent);
   }
 
   Result<pipeline::Erased> erase(bool keeps_pipeline) override {
     if (keeps_pipeline && look() && !found_->table) {  // Its owner has dropped it, rows and all.
-      WEIR_TRY(pipeline::RunStore(context_.database).release(definition_.name));
+      WEIR_TRY(pipeline::RunStore(context().database).release(definition().name));
       return pipeline::Erased{};
     }
-    const std::string name = target().table.qualified();
+    const std::string name = target().name.qualified();
     const std::string warning =
         fmt("Unity Catalog still holds {} and its rows: Weir never drops a table. Have its owner "
             "drop it to remove the data.",
             name);
-    audit_catalog(context_, definition_.name, "pipeline-delete", access::Outcome::warning, warning);
+    audit_catalog(context(), definition().name, "pipeline-delete", access::Outcome::warning,
+                  warning);
     return pipeline::Erased{.kept = {name}, .warnings = {warning}};
   }
 
-  Status retire() override { return remove_sync_record(context_.database, definition_.name); }
+  Status retire() override { return remove_sync_record(context().database, definition().name); }
 
   Result<pipeline::TableRef> adopt() override {
-    WEIR_TRY(own_table(context_, definition_, *WEIR_TRY(look_at_table())->table));
-    return pipeline::TableRef{.name = target().table.qualified()};
+    WEIR_TRY(own_table(context(), definition(), *WEIR_TRY(look_at_table())->table));
+    return pipeline::TableRef{.name = target().name.qualified()};
   }
 
   Result<pipeline::Altered> retype_columns(const Columns& columns) override {
     const Found* found = WEIR_TRY(look_at_table());
-    return retype_table(*connection_, definition_, *found, columns);
+    return retype_table(*connection_, definition(), *found, columns);
   }
 
   Result<pipeline::Altered> rename_column(const std::string& from, const std::string& to) override {
     const Found* found = WEIR_TRY(look_at_table());
-    return rename_in_table(*connection_, definition_, *found, from, to);
+    return rename_in_table(*connection_, definition(), *found, from, to);
+  }
+
+  Result<sql::Relation> scan(const pipeline::ScanRequest&, pipeline::QueryReport&) override {
+    return fail(
+        ErrorKind::invalid,
+        fmt("pipeline {} is in Databricks, so its queries run on the warehouse", definition().name),
+        "Query it alone, with --pipeline and Databricks SQL.");
+  }
+
+  Result<pipeline::QueryReport> query(const std::optional<std::string>& text,
+                                      std::optional<int64_t> row_limit, ResultSink& sink) override {
+    const databricks::Sql sql = text ? WEIR_TRY(databricks::check_read_only(*text))
+                                     : databricks::statements::select_all(target().name);
+    const auto connection =
+        WEIR_TRY(Connection::open(context(), target(), context().settings.query_timeout_seconds));
+    const auto truncated = connection.warehouse.query(sql, target().name, row_limit, sink);
+    if (!truncated) return fail(as_upstream(connection.workspace.with_grant(truncated.error())));
+    return pipeline::QueryReport{.truncated = *truncated, .sql = sql.text()};
+  }
+
+  void diagnose(pipeline::Examination& exam) override {
+    const auto session =
+        check_sign_in(context(), target().credentials_secret, exam, target().warehouse);
+    if (!session) return;
+    for (const Error& refusal : databricks::missing_scopes(session->workspace))
+      exam.step("scopes", fail(refusal));
+    const auto id = connection_.transform([](const auto& open) { return open.warehouse.id(); });
+    exam.step("warehouse", check_warehouse(*session, id));
+    const Settings& settings = context().settings;
+    const bool annotates =
+        settings.unity_catalog_sync && wants_unity_catalog(definition(), settings);
+    const auto switches = definition().unity_catalog.value_or(pipeline::UnityCatalog{});
+    check_grants(*session,
+                 {.table = target().name,
+                  .staging_volume = staging_volume(target().name, settings.marker).table,
+                  .may_create = !target().manage_table_manually,
+                  .tags = annotates && switches.tags,
+                  .lineage = annotates && switches.lineage},
+                 exam);
+  }
+
+  Result<pipeline::CatalogStatus> catalog_status() override {
+    using Progress = pipeline::CatalogStatus::State;
+    using Lineage = pipeline::CatalogStatus::Lineage;
+    const SyncRecord record = WEIR_TRY(read_sync_record(context().database, definition().name));
+    pipeline::CatalogStatus status{
+        .enabled = wants_unity_catalog(definition(), context().settings),
+        .state = record.synced_ms > 0 ? Progress::synced : Progress::never,
+        .table = target().name,
+        .last_run_id = record.run_id,
+        .last_error = record.sync_error,
+        .synced_ms = record.synced_ms,
+        .lineage_ms = record.lineage_ms,
+        .comments_hash = record.comments_hash,
+        .tags_hash = record.tags.empty() ? "" : hash_of(record.tags),
+        .properties_hash = record.properties_hash,
+        .lineage_hash = record.lineage_hash};
+    if (status.enabled && (!definition().unity_catalog || definition().unity_catalog->lineage)) {
+      status.lineage = record.lineage_ms > 0 ? Lineage::published : Lineage::never;
+      if (!record.lineage_error.empty()) status.lineage = Lineage::error;
+      if (status.last_error.empty()) status.last_error = record.lineage_error;
+    }
+    if (!status.last_error.empty()) status.state = Progress::error;
+    return status;
   }
 
  private:
-  const pipeline::DatabricksTarget& target() const { return *definition_.databricks(); }
+  const DatabricksTarget& target() const { return databricks_target(definition()); }
   pipeline::Written written(const LoadIntent& intent) const {
-    return {intent.rows, {.name = target().table.qualified()}};
+    return {intent.rows, {.name = target().name.qualified()}};
   }
 
   /// Always a new one, because COPY INTO skips a path that it has seen.
   std::string new_folder() const {
     const std::string volume =
-        databricks::volume_path(staging_volume(target().table, context_.settings.marker));
-    return fmt("{}/{}_{}", volume, first_code_points(snake_case(definition_.name), 40),
+        databricks::volume_path(staging_volume(target().name, context().settings.marker));
+    return fmt("{}/{}_{}", volume, first_code_points(snake_case(definition().name), 40),
                random_uuid());
   }
 
   Result<const Found*> look() {
     if (!found_) {
       const databricks::Workspace workspace = WEIR_TRY(connection_).workspace;
-      found_ = WEIR_TRY(look_for_table(context_, workspace, definition_));
+      found_ = WEIR_TRY(look_for_table(context(), workspace, definition()));
     }
     return &*found_;
   }
 
   Result<const Found*> look_at_table() {
     if (WEIR_TRY(look())->table) return &*found_;
-    return fail(ErrorKind::not_found, fmt("there is no table {}", target().table.qualified()),
+    return fail(ErrorKind::not_found, fmt("there is no table {}", target().name.qualified()),
                 "The pipeline's first load creates it.");
   }
 
   Result<StagedParts> stage(RowSource& rows, const std::string& folder,
                             pipeline::Journal& journal) const {
-    if (target().keys.empty()) return stage_parts(connection_->workspace, folder, rows);
+    if (definition().keys().empty()) return stage_parts(connection_->workspace, folder, rows);
     // MERGE fails on a key that matches twice, and inserts twice one that does not match.
     std::vector<int> key_columns;
-    for (const std::string& key : target().keys)
+    for (const std::string& key : definition().keys())
       key_columns.push_back(static_cast<int>(*find_column(rows.columns(), key)));
     const auto last = WEIR_TRY(iceberg::LastRows::index(rows, key_columns));
     if (last->duplicates() > 0) journal.warn(duplicate_keys_warning(last->duplicates()));
@@ -177,33 +247,33 @@ class DatabricksDestination final : public pipeline::Destination {
   }
 
   Result<pipeline::Written> load(RowSource& rows, pipeline::Journal& journal) {
-    columns_ = rows.columns();
-    const std::string& marker = context_.settings.marker;
-    LoadPlan plan = WEIR_TRY(plan_load(definition_, columns_, *found_, marker));
+    const Columns& columns = rows.columns();
+    const std::string& marker = context().settings.marker;
+    LoadPlan plan = WEIR_TRY(plan_load(definition(), columns, *found_, marker));
     for (const databricks::Sql& statement : plan.before_staging)
       WEIR_TRY(connection_->warehouse.execute(statement));
 
     LoadIntent intent{.folder = new_folder(),
-                      .can_repeat = definition_.mode() == pipeline::WriteMode::append};
+                      .can_repeat = definition().mode() == pipeline::WriteMode::append};
     WEIR_TRY(journal.save_intent(intent.serialize()));
     const StagedParts staged = WEIR_TRY(stage(rows, intent.folder, journal));
     databricks::statements::StagedRows source{
         intent.folder, staged.names, plan.cast_to, {}, staged.has_early_times};
-    for (const std::string& key : target().keys) {
+    for (const std::string& key : definition().keys()) {
       if (staged.columns_with_nulls.contains(key)) source.null_keys.push_back(key);
     }
     if (!source.null_keys.empty())
-      plan = WEIR_TRY(plan_load(definition_, columns_, *found_, marker, source.null_keys));
-    WEIR_TRY(check_fit(*connection_, target().table, plan, source));
-    if (found_->table && definition_.mode() == pipeline::WriteMode::overwrite)
+      plan = WEIR_TRY(plan_load(definition(), columns, *found_, marker, source.null_keys));
+    WEIR_TRY(check_fit(*connection_, target().name, plan, source));
+    if (found_->table && definition().mode() == pipeline::WriteMode::overwrite)
       WEIR_TRY(
-          check_overwrite(*connection_, target().table, context_.settings, journal, staged.rows));
-    WEIR_TRY(prepare_table(context_, *connection_, definition_, plan, journal));
+          check_overwrite(*connection_, target().name, context().settings, journal, staged.rows));
+    WEIR_TRY(prepare_table(context(), *connection_, definition(), plan, journal));
 
     intent.parts = staged.names;
     intent.rows = staged.rows;
-    intent.sql = load_statement(definition_, source).text();
-    WEIR_TRY(land(*connection_, target().table, intent, journal));
+    intent.sql = load_statement(definition(), source).text();
+    WEIR_TRY(land(*connection_, target().name, intent, journal));
     if (const Status removed =
             databricks::remove_folder(connection_->workspace.uncancellable(), intent.folder);
         !removed) {
@@ -213,11 +283,8 @@ class DatabricksDestination final : public pipeline::Destination {
     return written(intent);
   }
 
-  pipeline::Context context_;
-  pipeline::Definition definition_;
   Result<Connection> connection_;  // Deleting a pipeline must work without one.
   std::optional<Found> found_;
-  Columns columns_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "pipeline/context.h"
+#include "pipeline/definition.h"
 
 namespace weir::destinations {
 

@@ -9,7 +9,7 @@ namespace weir::destinations {
 Result<Found> look_for_table(const pipeline::Context& context,
                              const databricks::Workspace& workspace,
                              const pipeline::Definition& definition) {
-  const TableName& name = definition.databricks()->table;
+  const TableName& name = databricks_target(definition).name;
   const std::string& marker = context.settings.marker;
   auto table = databricks::find_table(workspace, name);
   if (!table)

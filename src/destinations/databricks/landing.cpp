@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -133,8 +134,9 @@ Status land(const Connection& connection, const TableName& table, LoadIntent& in
   Result<Progress> end = Progress{State::failed, id ? Error() : id.error()};
   if (id) {
     intent.statement_id = *id;
-    std::ignore =
-        journal.save_intent(intent.serialize());  // It runs either way, and the history has it too.
+    best_effort("saving an intent",
+                journal.save_intent(
+                    intent.serialize()));  // It runs either way, and the history has it too.
   }
   if (id || id.error().kind == ErrorKind::outcome_unknown)
     end = find_outcome(connection, intent, /*patient=*/true);
@@ -150,8 +152,9 @@ Status land(const Connection& connection, const TableName& table, LoadIntent& in
   intent.rows = rows_landed(connection, table, intent, *end, /*patient=*/true);
   intent.stage =
       end->state == State::succeeded ? LoadIntent::Stage::landed : LoadIntent::Stage::staging;
-  std::ignore =
-      journal.save_intent(intent.serialize());  // Without it, settling asks Databricks again.
+  best_effort(
+      "saving an intent",
+      journal.save_intent(intent.serialize()));  // Without it, settling asks Databricks again.
   return end->state == State::succeeded ? Status() : fail(end->error);
 }
 

@@ -100,7 +100,7 @@ Result<Graph> graph_of(const pipeline::Context& context, const LandedRun& run) {
                                           {run.key("configVersion"),
                                            std::to_string(run.facts.definition_version)},
                                           {run.key("lineagePath"), run.lineage_path()}}},
-              .table = unicode_lower(definition.databricks()->table.qualified()),
+              .table = unicode_lower(databricks_target(definition).name.qualified()),
               .run_properties = {{run.key("lastRunId"), run.facts.run_id},
                                  {run.key("recordCount"), std::to_string(run.rows)},
                                  {run.key("status"), run.status()},

@@ -46,7 +46,7 @@ Error mismatch(const Column& column, const databricks::ColumnInfo& existing,
                const pipeline::Definition& definition) {
   return {ErrorKind::invalid,
           fmt("column {} is {} in {}, and {} in the pipeline", column.name, existing.type,
-              definition.databricks()->table.qualified(), to_string(column.type)),
+              databricks_target(definition).name.qualified(), to_string(column.type)),
           existing.known_type
               ? fmt("Declare it as {} in the definition, or change the table's with `weir table "
                     "retype {} {}`.",
@@ -111,8 +111,8 @@ std::vector<std::string> LoadPlan::table_steps() const {
 Result<LoadPlan> plan_load(const pipeline::Definition& definition, const Columns& columns,
                            const Found& found, const std::string& marker,
                            const std::vector<std::string>& null_keys) {
-  const pipeline::DatabricksTarget& target = *definition.databricks();
-  const TableName volume = staging_volume(target.table, marker);
+  const DatabricksTarget& target = databricks_target(definition);
+  const TableName volume = staging_volume(target.name, marker);
   LoadPlan plan{.cast_to = columns};
   Columns added;
   for (Column& column : plan.cast_to) {
@@ -124,32 +124,32 @@ Result<LoadPlan> plan_load(const pipeline::Definition& definition, const Columns
   }
   if (target.manage_table_manually) {
     if (!found.table)
-      return left_to_its_owner(fmt("the table {} does not exist", target.table.qualified()));
+      return left_to_its_owner(fmt("the table {} does not exist", target.name.qualified()));
     if (!added.empty())
       return left_to_its_owner(
-          fmt("{} has no column {}", target.table.qualified(), listed(column_names(added), "or")));
+          fmt("{} has no column {}", target.name.qualified(), listed(column_names(added), "or")));
     if (!found.has_volume)
       return left_to_its_owner(fmt("the staging volume {} does not exist", volume.qualified()));
   }
-  if (!found.has_schema) plan.before_staging.push_back(statements::create_schema(target.table));
+  if (!found.has_schema) plan.before_staging.push_back(statements::create_schema(target.name));
   if (!found.has_volume) plan.before_staging.push_back(statements::create_volume(volume));
   if (found.table) {
     WEIR_TRY(plan_alterations(definition, found, added, null_keys, plan));
   } else {
     // A primary key allows no null.
     plan.creation = statements::create_table(
-        target.table, added, null_keys.empty() ? target.keys : std::vector<std::string>());
+        target.name, added, null_keys.empty() ? definition.keys() : std::vector<std::string>());
   }
   return plan;
 }
 
 databricks::Sql load_statement(const pipeline::Definition& definition,
                                const statements::StagedRows& rows) {
-  const pipeline::DatabricksTarget& target = *definition.databricks();
+  const DatabricksTarget& target = databricks_target(definition);
   switch (definition.mode()) {
-    case pipeline::WriteMode::overwrite: return statements::insert_overwrite(target.table, rows);
-    case pipeline::WriteMode::merge: return statements::merge(target.table, rows, target.keys);
-    default: return statements::copy_into(target.table, rows);
+    case pipeline::WriteMode::overwrite: return statements::insert_overwrite(target.name, rows);
+    case pipeline::WriteMode::merge: return statements::merge(target.name, rows, definition.keys());
+    default: return statements::copy_into(target.name, rows);
   }
 }
 

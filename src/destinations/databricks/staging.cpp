@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 #include "databricks/files.h"
-#include "formats/parquet_writer.h"
+#include "formats/columnar/parquet_writer.h"
 #include "model/arrow.h"
 
 namespace weir::destinations {

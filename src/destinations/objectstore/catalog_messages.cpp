@@ -26,19 +26,19 @@ Error with_prerequisite(const TableSite& site, Error error) {
   const TableName name = site.wanted_table().name;
   return databricks::with_external_access_fix(
       std::move(error), name,
-      site.definition.catalog_mode() == CatalogMode::managed
+      catalog_mode(site.definition) == CatalogMode::managed
           ? fmt("the MANAGED LOCATION of {}.{}", name.catalog, name.schema)
           : site.location,
       [&] { return site.principal(); });
 }
 
 Error explain(const TableSite& site, const Observation& seen, Reason reason) {
-  const CatalogTable earlier = site.record.committed.value_or(CatalogTable{});
+  const CatalogEntry earlier = site.record->committed.value_or(CatalogEntry{});
   // With the record lost, only the files at the prefix show that a catalog has the table.
   const std::string recorded =
-      site.record.committed ? earlier.name.qualified() : "the catalog's table at " + site.location;
+      site.record->committed ? earlier.name.qualified() : "the catalog's table at " + site.location;
   const std::string name = seen.situation.wanted ? site.wanted_table().name.qualified() : recorded;
-  const std::string earlier_name = site.record.committed ? earlier.name.qualified() : name;
+  const std::string earlier_name = site.record->committed ? earlier.name.qualified() : name;
   const iceberg::Table found = seen.in_catalog.value_or(iceberg::Table{});
   const std::string path_file = seen.by_path ? seen.by_path->metadata_location : "no file";
   const bool managed = seen.situation.wanted == CatalogMode::managed;
@@ -103,7 +103,7 @@ Error explain(const TableSite& site, const Observation& seen, Reason reason) {
     case Reason::foreign_files: return foreign_files(site.location, seen.other_files).error();
     case Reason::would_delete_catalog_table: {
       const std::string holder = seen.situation.may_be_registered
-                                     ? site.record.registered->name.qualified()
+                                     ? site.record->registered->name.qualified()
                                      : earlier_name;
       return error(
           fmt("deleteBeforeWrite would remove the files of {}, which the catalog holds at this "
@@ -138,7 +138,7 @@ Error explain(const TableSite& site, const Observation& seen, Reason reason) {
 }
 
 std::string forgetting_warning(const TableSite& site, const Observation& seen) {
-  const CatalogTable& earlier = *site.record.committed;
+  const CatalogEntry& earlier = *site.record->committed;
   if (seen.situation.committed == Committed::dropped) {
     return fmt("the catalog no longer has {}, which earlier runs committed to; ignoring that state",
                earlier.name.qualified());
@@ -152,9 +152,9 @@ std::string forgetting_warning(const TableSite& site, const Observation& seen) {
 std::vector<std::string> leftover_warnings(const TableSite& site, bool keeps_pipeline) {
   std::vector<std::string> warnings;
   const TableRecord& record = site.record;
-  if (record.committed) {
-    const std::string name = record.committed->name.qualified();
-    if (record.committed->mode == CatalogMode::managed) {
+  if (record->committed) {
+    const std::string name = record->committed->name.qualified();
+    if (record->committed->mode == CatalogMode::managed) {
       warnings.push_back(
           fmt("Unity Catalog owns {} and its files (catalogMode managed); {} deleted nothing "
               "there; drop {} in Unity Catalog to remove the data",
@@ -167,18 +167,18 @@ std::vector<std::string> leftover_warnings(const TableSite& site, bool keeps_pip
               : ""));
     }
   }
-  if (record.registered &&
-      (!record.committed || record.committed->name != record.registered->name)) {
+  if (record->registered &&
+      (!record->committed || record->committed->name != record->registered->name)) {
     warnings.push_back(
         fmt("Unity Catalog still has {} registered at {}, a location that no longer exists; have "
             "an admin drop it",
-            record.registered->name.qualified(), record.registered->location));
+            record->registered->name.qualified(), record->registered->location));
   }
-  if (record.created) {
+  if (record->created) {
     warnings.push_back(
         fmt("Unity Catalog {} {}, created by {} but never written to; have an admin drop it",
-            record.created->uuid.empty() ? "may hold" : "still holds",
-            record.created->name.qualified(), product_name(site.context.settings)));
+            record->created->uuid.empty() ? "may hold" : "still holds",
+            record->created->name.qualified(), product_name(site.context.settings)));
   }
   return warnings;
 }

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/best_effort.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "destinations/objectstore/ownership.h"
 #include "destinations/objectstore/place.h"
-#include "destinations/objectstore/plain_intent.h"
 #include "iceberg/table/table_files.h"
 #include "pipeline/run_store.h"
 #include "storage/location.h"
@@ -33,13 +33,13 @@ Status add_table(storage::ObjectStore& store, const iceberg::Table& table, Stage
 
 /// A prefix stays guarded after the pipeline has gone on to a table somewhere else.
 bool committed_here(const TableSite& site) {
-  return site.record.committed && site.is_guarded() &&
-         storage::normalize(site.record.committed->location) == site.location;
+  return site.record->committed && site.is_guarded() &&
+         storage::normalize(site.record->committed->location) == site.location;
 }
 
 /// The table that was committed through the catalog at this prefix, as recent as can be had.
 std::optional<iceberg::Table> catalog_table(TableSite& site, storage::ObjectStore& store) {
-  const std::optional<CatalogTable>& entry = site.record.committed;
+  const std::optional<CatalogEntry>& entry = site.record->committed;
   if (!committed_here(site) || entry->metadata_location.empty()) return std::nullopt;
   if (site.context.settings.unity_catalog_sync) {
     const auto current =
@@ -56,7 +56,7 @@ Result<Stages> own_files(TableSite& site, const std::vector<storage::ObjectInfo>
   const auto path = WEIR_TRY(site.path_catalog());
   Stages stages(1);
   for (const storage::ObjectInfo& object : present) {
-    if (is_own_plain_file(site, object.location)) stages[0].push_back(object.location);
+    if (site.is_own_plain_file(object.location)) stages[0].push_back(object.location);
   }
   Locations last;
   for (const auto& table : {catalog_table(site, *store), WEIR_TRY(path->load())}) {
@@ -94,9 +94,9 @@ Result<Stages> own_files(TableSite& site, const std::vector<storage::ObjectInfo>
 
 Result<pipeline::Erased> erase_own_files(TableSite& site) {
   const auto store = WEIR_TRY(site.store());
-  const Territory territory =
-      WEIR_TRY(Territory::of(site.context, site.definition.name, site.location));
-  const std::vector<storage::ObjectInfo> present = WEIR_TRY(territory.files(*store));
+  const OwnedPrefix prefix =
+      WEIR_TRY(OwnedPrefix::of(site.context, site.definition.name, site.location));
+  const std::vector<storage::ObjectInfo> present = WEIR_TRY(prefix.files(*store));
   std::set<std::string> left;
   for (const storage::ObjectInfo& object : present) left.insert(object.location);
 
@@ -107,22 +107,22 @@ Result<pipeline::Erased> erase_own_files(TableSite& site) {
   }
   Stages stages = WEIR_TRY(own_files(site, present, erased));
   // First, so that no key can vouch for rows that are already gone. A managed table's rows stay.
-  if (site.definition.catalog_mode() != pipeline::CatalogMode::managed) {
+  if (catalog_mode(site.definition) != pipeline::CatalogMode::managed) {
     WEIR_TRY(pipeline::RunStore(site.context.database).release(site.definition.name));
   }
-  site.record.erasing = site.location;
+  site.record.begin_erasure(site.location);
   WEIR_TRY(site.save());
   for (Locations& stage : stages) {
-    // Only what the listing of our own territory showed, whatever the metadata claims.
+    // Only what the listing of our own prefix showed, whatever the metadata claims.
     std::erase_if(stage, [&](const std::string& file) { return left.erase(file) == 0; });
     WEIR_TRY(iceberg::remove_all(*store, stage));
     erased.files += std::ssize(stage);
   }
-  site.record.erasing.clear();
-  if (committed_here(site)) site.record.committed->metadata_location.clear();
+  site.record.end_erasure(committed_here(site));
   WEIR_TRY(site.save());
 
-  if (WEIR_TRY(store->list(site.location)).empty()) std::ignore = store->tidy(site.location, "");
+  if (WEIR_TRY(store->list(site.location)).empty())
+    best_effort("removing empty folders", store->tidy(site.location, ""));
   if (!left.empty() && erased.warnings.empty()) {
     erased.warnings.push_back(fmt("left {} that the pipeline did not write under {}",
                                   count_of(std::ssize(left), "file"), site.location));
@@ -143,7 +143,7 @@ Status erase_before_write(TableSite& site, Observation& seen, pipeline::Journal&
   if (seen.by_path ||
       std::ranges::any_of(
           seen.other_files,
-          [&](const auto& file) { return is_own_plain_file(site, file.location); }) ||
+          [&](const auto& file) { return site.is_own_plain_file(file.location); }) ||
       site.is_guarded()) {
     seen.other_files.clear();
   }

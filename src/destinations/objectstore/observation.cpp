@@ -15,12 +15,12 @@ using storage::normalize;
 /// By its UUID, or by the token that it was created with.
 bool was_made_here(const TableSite& site, const iceberg::TableMetadata& table) {
   const std::string token = marker_property(table, site.context.settings.marker, "creationToken");
-  const auto is_it = [&](const std::optional<CatalogTable>& known) {
+  const auto is_it = [&](const std::optional<CatalogEntry>& known) {
     return known && known->name == site.wanted_table().name &&
            (known->uuid.empty() ? !token.empty() && known->token == token
                                 : known->uuid == table.uuid);
   };
-  return is_it(site.record.committed) || is_it(site.record.created);
+  return is_it(site.record->committed) || is_it(site.record->created);
 }
 
 bool descends_from(const TableSite& site, const iceberg::TableMetadata& table,
@@ -38,21 +38,21 @@ bool is_in_own_bucket(const TableSite& site, const std::string& location) {
 }
 
 Status look_at_prefix(TableSite& site, Observation& seen) {
-  if (site.record.erasing == site.location)
+  if (site.record->erasing == site.location)
     return {};  // As good as empty: the run removes the rest first.
   const auto store = WEIR_TRY(site.store());
-  if (site.target().format == pipeline::FileFormat::iceberg || site.is_guarded())
+  if (site.target().traits().has_schema || site.is_guarded())
     seen.by_path = WEIR_TRY(WEIR_TRY(site.path_catalog())->load());
   if (!seen.by_path) {
     seen.other_files = WEIR_TRY(
-        WEIR_TRY(Territory::of(site.context, site.definition.name, site.location)).files(*store));
+        WEIR_TRY(OwnedPrefix::of(site.context, site.definition.name, site.location)).files(*store));
   }
   if (seen.by_path) seen.situation.at_prefix = AtPrefix::path_table;
   if (!seen.other_files.empty()) seen.situation.at_prefix = AtPrefix::other_files;
   return {};
 }
 
-Result<std::optional<iceberg::Table>> ask_catalog(TableSite& site, const CatalogTable& table) {
+Result<std::optional<iceberg::Table>> ask_catalog(TableSite& site, const CatalogEntry& table) {
   return WEIR_TRY(site.catalog_of(table))->load();
 }
 
@@ -63,14 +63,14 @@ Result<InCatalog> examine(TableSite& site, const Observation& seen) {
   if (standing != InCatalog::current) return standing;
   const std::string& file = seen.in_catalog->metadata_location;
   const bool is_gone =
-      site.record.erasing == site.location ||
+      site.record->erasing == site.location ||
       (storage::is_under(file, site.location) && !WEIR_TRY(WEIR_TRY(site.store())->size_of(file)));
   return is_gone ? InCatalog::emptied : standing;
 }
 
 /// A table that was registered at this prefix counts as there until the catalog says otherwise.
 bool may_be_registered(TableSite& site, const Situation& now) {
-  const std::optional<CatalogTable>& entry = site.record.registered;
+  const std::optional<CatalogEntry>& entry = site.record->registered;
   if (!entry || entry->location != site.location) return false;
   if (!now.sync_on || now.in_catalog == InCatalog::unreachable) return true;
   const auto table = ask_catalog(site, *entry);
@@ -78,8 +78,8 @@ bool may_be_registered(TableSite& site, const Situation& now) {
 }
 
 Committed look_for_committed(TableSite& site, const Observation& seen) {
-  if (!site.record.committed) return Committed::none;
-  const CatalogTable& entry = *site.record.committed;
+  if (!site.record->committed) return Committed::none;
+  const CatalogEntry& entry = *site.record->committed;
   const Situation& now = seen.situation;
   const bool same_place =
       entry.mode == CatalogMode::managed || normalize(entry.location) == site.location;
@@ -104,13 +104,13 @@ Committed look_for_committed(TableSite& site, const Observation& seen) {
 InCatalog classify(const TableSite& site, const iceberg::Table& table,
                    const std::optional<iceberg::Table>& by_path) {
   const bool made_here = was_made_here(site, table.metadata);
-  if (site.definition.catalog_mode() == CatalogMode::managed ||
+  if (catalog_mode(site.definition) == CatalogMode::managed ||
       normalize(table.metadata.location) != site.location) {
     // An entry that was committed in rest mode and points at an earlier prefix is in the way, not
     // ours to use.
-    const bool is_old_prefix = site.record.committed &&
-                               site.record.committed->mode == CatalogMode::rest &&
-                               site.record.committed->uuid == table.metadata.uuid;
+    const bool is_old_prefix = site.record->committed &&
+                               site.record->committed->mode == CatalogMode::rest &&
+                               site.record->committed->uuid == table.metadata.uuid;
     if (!made_here || is_old_prefix) return InCatalog::foreign;
     return is_in_own_bucket(site, table.metadata.location) ? InCatalog::own_managed
                                                            : InCatalog::own_far_away;
@@ -143,12 +143,12 @@ bool Observation::has_moved_table() const {
 Result<Observation> observe(TableSite& site) {
   Observation seen;
   Situation& now = seen.situation;
-  now.wanted = site.definition.catalog_mode();
+  now.wanted = catalog_mode(site.definition);
   now.has_block = site.definition.unity_catalog.has_value();
   now.sync_on = site.context.settings.unity_catalog_sync;
-  now.delete_before_write = site.target().delete_before_write;
+  now.delete_before_write = site.definition.writing.delete_before_write;
   now.committed_as_managed =
-      site.record.committed && site.record.committed->mode == CatalogMode::managed;
+      site.record->committed && site.record->committed->mode == CatalogMode::managed;
   now.prefix_guarded = site.is_guarded();
   const bool managed = now.wanted == CatalogMode::managed;
   now.catalog_can_use_store =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/best_effort.h"
 #include "base/digest.h"
 #include "base/ids.h"
 #include "base/text.h"
@@ -16,55 +17,46 @@
 
 namespace weir::destinations {
 
-std::string location_of(const Settings& settings, const pipeline::ObjectStoreTarget& target) {
-  if (target.bucket.empty()) return fmt("{}/{}", settings.store, target.prefix);
-  if (!target.is_built_in())
-    return fmt("{}/{}", storage::bucket_location(target.provider, target.bucket), target.prefix);
-  if (const auto store = storage::bucket_and_key(settings.store))
-    return fmt("{}/{}", store->root_of(target.bucket), target.prefix);
-  return fmt("{}/{}/{}", settings.store, target.bucket, target.prefix);
-}
-
 Result<StoreCredentials> credentials_of(const pipeline::Context& context,
-                                        const pipeline::ObjectStoreTarget& target) {
-  StoreCredentials credentials = WEIR_TRY(context.secrets().for_store(target.secret));
+                                        const ObjectStoreTarget& target) {
+  StoreCredentials credentials = WEIR_TRY(context.secrets().for_store(target.credentials_secret));
   if (!target.endpoint.empty()) credentials.fields["endpoint"] = target.endpoint;
   return credentials;
 }
 
-Result<std::shared_ptr<storage::ObjectStore>> open_store(
-    const pipeline::Context& context, const pipeline::ObjectStoreTarget& target) {
-  const std::string location = location_of(context.settings, target);
+Result<std::shared_ptr<storage::ObjectStore>> open_store(const pipeline::Context& context,
+                                                         const ObjectStoreTarget& target) {
+  const std::string location = target.location(context.settings);
   if (storage::local_path(location)) return storage::make_local_store(context.settings.store);
   return storage::open_store(location, WEIR_TRY(credentials_of(context, target)));
 }
 
-Result<Territory> Territory::of(const pipeline::Context& context, const std::string& pipeline,
-                                std::string location) {
-  Territory territory;
-  territory.root_ = std::move(location);
+Result<OwnedPrefix> OwnedPrefix::of(const pipeline::Context& context, const std::string& pipeline,
+                                    std::string location) {
+  OwnedPrefix owned;
+  owned.root_ = std::move(location);
   for (const pipeline::Definition& other :
        WEIR_TRY(pipeline::DefinitionStore(context.database).all())) {
-    if (other.name == pipeline || other.object_store() == nullptr) continue;
-    std::string place = location_of(context.settings, *other.object_store());
-    if (storage::is_under(place, territory.root_)) territory.enclaves_.push_back(std::move(place));
+    const auto files = other.target->table(context.settings, other).files;
+    if (other.name != pipeline && files && storage::is_under(files->location, owned.root_))
+      owned.nested_prefixes_.push_back(files->location);
   }
   for (const pipeline::Intent& intent :
        WEIR_TRY(pipeline::RunStore(context.database).intents(pipeline))) {
     std::string id = WEIR_TRY(JsonReader::parse(intent.detail))["writeId"].text_or("");
-    if (!id.empty()) territory.open_write_ids_.push_back(std::move(id));
+    if (!id.empty()) owned.open_write_ids_.push_back(std::move(id));
   }
-  return territory;
+  return owned;
 }
 
-bool Territory::contains(const std::string& location) const {
+bool OwnedPrefix::contains(const std::string& location) const {
   return storage::is_under(location, root_) &&
-         std::ranges::none_of(enclaves_, [&](const std::string& enclave) {
-           return storage::is_under(location, enclave);
+         std::ranges::none_of(nested_prefixes_, [&](const std::string& nested) {
+           return storage::is_under(location, nested);
          });
 }
 
-Result<std::vector<storage::ObjectInfo>> Territory::files(storage::ObjectStore& store) const {
+Result<std::vector<storage::ObjectInfo>> OwnedPrefix::files(storage::ObjectStore& store) const {
   std::vector<storage::ObjectInfo> objects = WEIR_TRY(store.list(root_));
   std::erase_if(objects, [&](const storage::ObjectInfo& object) {
     const auto is_its = [&](const std::string& id) {
@@ -76,7 +68,7 @@ Result<std::vector<storage::ObjectInfo>> Territory::files(storage::ObjectStore& 
 }
 
 Status check_same_store(const pipeline::Context& context, const pipeline::Definition& definition) {
-  const std::string here = location_of(context.settings, *definition.object_store());
+  const std::string here = ObjectStoreTarget::of(definition)->location(context.settings);
   if (!storage::is_under(here, context.settings.store)) return {};
   const auto last = WEIR_TRY(pipeline::RunStore(context.database).last_landed(definition.name));
   if (!last) return {};
@@ -84,9 +76,9 @@ Status check_same_store(const pipeline::Context& context, const pipeline::Defini
   if (there == here || !there.ends_with(here.substr(context.settings.store.size()))) return {};
   const auto then = pipeline::DefinitionStore(context.database)
                         .get_version(definition.name, last->definition_version);
-  if (!then || then->object_store() == nullptr ||
-      then->catalog_mode() == pipeline::CatalogMode::managed ||
-      location_of(context.settings, *then->object_store()) != here)
+  const ObjectStoreTarget* earlier = then ? ObjectStoreTarget::of(*then) : nullptr;
+  if (earlier == nullptr || catalog_mode(*then) == pipeline::CatalogMode::managed ||
+      earlier->location(context.settings) != here)
     return {};
   return fail(ErrorKind::denied,
               fmt("the table of pipeline {} is at {}, and this process looks for it at {}",
@@ -129,7 +121,8 @@ Status remove_written_files(storage::ObjectStore& store, const std::string& fold
     if (file_name(object.location).contains(write_id)) written.push_back(object.location);
   }
   WEIR_TRY(iceberg::remove_all(store, written));
-  std::ignore = store.tidy(folder, write_id);  // Takes a permission that writing does not.
+  best_effort("removing unfinished uploads",
+              store.tidy(folder, write_id));  // Takes a permission that writing does not.
   return {};
 }
 

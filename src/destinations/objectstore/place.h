@@ -4,29 +4,28 @@
 #include <string>
 #include <vector>
 
+#include "destinations/objectstore/target.h"
 #include "model/credentials.h"
 #include "pipeline/context.h"
+#include "pipeline/definition.h"
 #include "storage/object_store.h"
 
 namespace weir::destinations {
 
-/// The folder that a pipeline's prefix stands for, as a normalized location.
-std::string location_of(const Settings& settings, const pipeline::ObjectStoreTarget& target);
-
 /// How the pipeline's bucket is reached: with its secret, or else the cloud's default credentials.
 Result<StoreCredentials> credentials_of(const pipeline::Context& context,
-                                        const pipeline::ObjectStoreTarget& target);
+                                        const ObjectStoreTarget& target);
 
 /// The store that holds the pipeline's prefix. The built-in folder's changes nothing outside
 /// it, whatever paths a copied state holds. Makes no network call.
 Result<std::shared_ptr<storage::ObjectStore>> open_store(const pipeline::Context& context,
-                                                         const pipeline::ObjectStoreTarget& target);
+                                                         const ObjectStoreTarget& target);
 
 /// Tells a pipeline's own part of the store from that of pipelines whose prefixes lie inside its.
-class Territory {
+class OwnedPrefix {
  public:
-  static Result<Territory> of(const pipeline::Context& context, const std::string& pipeline,
-                              std::string location);
+  static Result<OwnedPrefix> of(const pipeline::Context& context, const std::string& pipeline,
+                                std::string location);
 
   bool contains(const std::string& location) const;
 
@@ -35,7 +34,7 @@ class Territory {
 
  private:
   std::string root_;
-  std::vector<std::string> enclaves_;
+  std::vector<std::string> nested_prefixes_;
   std::vector<std::string> open_write_ids_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/assert.h"
+#include "base/clock.h"
 #include "base/json.h"
 #include "base/unicode.h"
 #include "pipeline/definition_json.h"
@@ -10,7 +12,7 @@
 namespace weir::destinations {
 namespace {
 
-Json encode(const std::optional<CatalogTable>& table) {
+Json encode(const std::optional<CatalogEntry>& table) {
   if (!table) return nullptr;
   return {{"mode", pipeline::spelling(table->mode)},
           {"catalog", table->name.catalog},
@@ -25,9 +27,9 @@ Json encode(const std::optional<CatalogTable>& table) {
           {"inherited", table->is_inherited}};
 }
 
-std::optional<CatalogTable> read_table(const JsonReader& in) {
+std::optional<CatalogEntry> read_table(const JsonReader& in) {
   if (!in.present()) return std::nullopt;
-  return CatalogTable{.mode = pipeline::read_choice<pipeline::CatalogMode>(in["mode"].required())
+  return CatalogEntry{.mode = pipeline::read_choice<pipeline::CatalogMode>(in["mode"].required())
                                   .value_or(pipeline::CatalogMode::rest),
                       .name = {in["catalog"].text(), in["schema"].text(), in["table"].text()},
                       .secret = in["secret"].text(),
@@ -39,18 +41,18 @@ std::optional<CatalogTable> read_table(const JsonReader& in) {
                       .is_inherited = in["inherited"].boolean_or(false)};
 }
 
-Result<TableRecord> parse(const std::string& text) {
+Result<TableRecord::Fields> parse_fields(const std::string& text) {
   const JsonReader in = WEIR_TRY(JsonReader::parse(text));
-  return in.finish(TableRecord{.committed = read_table(in["committed"]),
-                               .created = read_table(in["created"]),
-                               .registered = read_table(in["registered"]),
-                               .registration_is_stale = in["registrationIsStale"].boolean(),
-                               .guarded = in["guarded"].texts(),
-                               .erasing = in["erasing"].text(),
-                               .replacement = in["replacement"].text_or(""),
-                               .refused_reason = in["refusedReason"].text(),
-                               .last_error = in["lastError"].text(),
-                               .last_run_id = in["lastRunId"].text()});
+  return in.finish(TableRecord::Fields{.committed = read_table(in["committed"]),
+                                       .created = read_table(in["created"]),
+                                       .registered = read_table(in["registered"]),
+                                       .registration_is_stale = in["registrationIsStale"].boolean(),
+                                       .guarded = in["guarded"].texts(),
+                                       .erasing = in["erasing"].text(),
+                                       .replacement = in["replacement"].text_or(""),
+                                       .refused_reason = in["refusedReason"].text(),
+                                       .last_error = in["lastError"].text(),
+                                       .last_run_id = in["lastRunId"].text()});
 }
 
 }  // namespace
@@ -61,21 +63,25 @@ state::Migrations table_record_migrations() {
            "NULL)"}};
 }
 
-Result<TableRecord> read_record(state::Database& database, const std::string& pipeline) {
-  auto record =
+Result<TableRecord> TableRecord::read(state::Database& database, const std::string& pipeline) {
+  auto fields =
       database
           .query_first("SELECT record FROM object_store_tables WHERE folded_pipeline = $1",
                        {unicode_lower(pipeline)})
-          .and_then([](const auto& row) { return row ? parse(row->text(0)) : TableRecord(); });
-  if (record) return record;
+          .and_then([](const auto& row) { return row ? parse_fields(row->text(0)) : Fields(); });
+  if (fields) {
+    TableRecord record;
+    record.fields_ = *std::move(fields);
+    return record;
+  }
   return fail(
-      record.error().kind,
-      "cannot read the pipeline's Unity Catalog state: " + record.error().message,
+      fields.error().kind,
+      "cannot read the pipeline's Unity Catalog state: " + fields.error().message,
       "Without it a write could split the table's history. Mend or restore the state database.");
 }
 
-Status save_record(state::Database& database, const std::string& pipeline,
-                   const TableRecord& record) {
+Status TableRecord::save(state::Database& database, const std::string& pipeline) const {
+  const Fields& record = fields_;
   const Json json = {{"committed", encode(record.committed)},
                      {"created", encode(record.created)},
                      {"registered", encode(record.registered)},
@@ -93,6 +99,98 @@ Status save_record(state::Database& database, const std::string& pipeline,
   return {};
 }
 
+bool TableRecord::request_creation(CatalogEntry wanted, const std::string& new_token) {
+  std::optional<CatalogEntry>& created = fields_.created;
+  const bool is_retry = created && created->uuid.empty() && created->name == wanted.name;
+  wanted.token = is_retry ? created->token : new_token;
+  created = std::move(wanted);
+  return is_retry;
+}
+
+void TableRecord::confirm_creation(CatalogEntry made) {
+  WEIR_ASSERT(fields_.created.has_value());
+  made.token = fields_.created->token;
+  fields_.created = std::move(made);
+}
+
+bool TableRecord::take_up(const CatalogEntry& entry, const std::string& prefix) {
+  const std::optional<CatalogEntry>& before = fields_.committed;
+  if (before && before->uuid == entry.uuid && before->name == entry.name) return false;
+  fields_.committed = entry;
+  drop_registration();
+  if (fields_.created && fields_.created->name == entry.name) drop_creation();
+  if (entry.mode == pipeline::CatalogMode::rest && !std::ranges::contains(fields_.guarded, prefix))
+    fields_.guarded.push_back(prefix);
+  return true;
+}
+
+bool TableRecord::note_commit(const std::string& uuid, const std::string& metadata_location) {
+  if (!fields_.committed || fields_.committed->uuid != uuid) return false;
+  fields_.committed->metadata_location = metadata_location;
+  fields_.committed->changed_ms = now_ms();
+  fields_.committed->is_inherited = false;
+  clear_problems();
+  return true;
+}
+
+void TableRecord::note_registration(CatalogEntry entry, bool is_stale) {
+  fields_.registration_is_stale = is_stale;
+  // The name was free for this table, so the one that runs committed to under it has been dropped.
+  if (fields_.committed && fields_.committed->name == entry.name) forget_committed();
+  const std::optional<CatalogEntry>& before = fields_.registered;
+  if (before && before->metadata_location == entry.metadata_location && before->name == entry.name)
+    return;
+  entry.changed_ms = now_ms();
+  fields_.registered = std::move(entry);
+}
+
+void TableRecord::note_run(const std::string& run_id, std::string refused_reason,
+                           std::string error) {
+  fields_.last_run_id = run_id;
+  fields_.refused_reason = std::move(refused_reason);
+  fields_.last_error = std::move(error);
+}
+
+bool TableRecord::clear_problems() {
+  const bool had_any = !fields_.refused_reason.empty() || !fields_.last_error.empty();
+  fields_.refused_reason.clear();
+  fields_.last_error.clear();
+  return had_any;
+}
+
+void TableRecord::end_erasure(bool was_committed_there) {
+  fields_.erasing.clear();
+  if (was_committed_there) fields_.committed->metadata_location.clear();
+}
+
+void TableRecord::retire(const std::string& prefix) {
+  fields_ = {.committed = fields_.committed,
+             .created = fields_.created,
+             .guarded = fields_.guarded,
+             .erasing = fields_.erasing,
+             .replacement = fields_.replacement};
+  if (fields_.committed && fields_.committed->metadata_location.empty()) {
+    forget_committed();
+    lift_guard(prefix);
+  }
+  if (fields_.committed) fields_.committed->is_inherited = true;
+}
+
+bool TableRecord::protects_something() const {
+  return fields_.committed || fields_.created || !fields_.guarded.empty() ||
+         !fields_.erasing.empty() || !fields_.replacement.empty();
+}
+
+Status forget_begun_removals(state::Database& backup) {
+  for (const state::Row& row : WEIR_TRY(backup.query("SELECT * FROM object_store_tables"))) {
+    TableRecord record = WEIR_TRY(TableRecord::read(backup, row.text(0)));
+    record.end_erasure(false);
+    record.set_replacement("");
+    WEIR_TRY(record.save(backup, row.text(0)));
+  }
+  return {};
+}
+
 Status remove_record(state::Database& database, const std::string& pipeline) {
   WEIR_TRY(database.execute("DELETE FROM object_store_tables WHERE folded_pipeline = $1",
                             {unicode_lower(pipeline)}));
@@ -102,7 +200,7 @@ Status remove_record(state::Database& database, const std::string& pipeline) {
 Status remove_leftover_records(state::Database& database) {
   for (const state::Row& row :
        WEIR_TRY(database.query("SELECT folded_pipeline, record FROM object_store_tables"))) {
-    const auto record = parse(row.text(1));
+    const auto record = TableRecord::read(database, row.text(0));
     if (!record || record->protects_something() ||
         WEIR_TRY(pipeline::DefinitionStore(database).exists(row.text(0))))
       continue;

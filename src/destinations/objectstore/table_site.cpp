@@ -38,12 +38,13 @@ iceberg::RestAddress address_of(const WorkspaceAccess& access, const TableName& 
 TableSite::TableSite(pipeline::Context owner, pipeline::Definition pipeline, TableRecord saved)
     : context(std::move(owner)),
       definition(std::move(pipeline)),
-      location(location_of(context.settings, target())),
+      location(target().location(context.settings)),
       record(std::move(saved)) {}
 
 Result<TableSite> TableSite::open(const pipeline::Context& context,
                                   const pipeline::Definition& definition) {
-  TableSite site(context, definition, WEIR_TRY(read_record(context.database, definition.name)));
+  TableSite site(context, definition,
+                 WEIR_TRY(TableRecord::read(context.database, definition.name)));
   // Other catalogs tell names apart by their case.
   const auto has_capitals = [](const std::string& name) { return name != unicode_lower(name); };
   if (auto& block = site.definition.unity_catalog;
@@ -54,25 +55,32 @@ Result<TableSite> TableSite::open(const pipeline::Context& context,
   }
   // A deleted pipeline's table concerns its successor only at the same prefix or name. Its prefix
   // stays guarded.
-  if (const auto& entry = site.record.committed;
+  if (const auto& entry = site.record->committed;
       site.has_left_committed_prefix() && entry->is_inherited &&
-      (!definition.catalog_mode() || entry->name != site.wanted_table().name))
-    site.record.committed.reset();
+      (!catalog_mode(definition) || entry->name != site.wanted_table().name))
+    site.record.forget_committed();
   return site;
 }
 
-bool TableSite::is_guarded() const { return std::ranges::contains(record.guarded, location); }
+bool TableSite::is_guarded() const { return std::ranges::contains(record->guarded, location); }
 
-bool TableSite::has_left_committed_prefix() const {
-  return record.committed && record.committed->mode == CatalogMode::rest &&
-         storage::normalize(record.committed->location) != location;
+std::string TableSite::plain_file_start() const {
+  return fmt("part-{}-", owner_mark(context, definition.name));
 }
 
-CatalogTable TableSite::wanted_table() const {
+bool TableSite::is_own_plain_file(const std::string& file) const {
+  return file_name(file).starts_with(plain_file_start());
+}
+
+bool TableSite::has_left_committed_prefix() const {
+  return record->committed && record->committed->mode == CatalogMode::rest &&
+         storage::normalize(record->committed->location) != location;
+}
+
+CatalogEntry TableSite::wanted_table() const {
   const pipeline::UnityCatalog& block = *definition.unity_catalog;
   return {.mode = block.mode.value_or(CatalogMode::register_once),
-          .name = {block.catalog, block.schema.empty() ? "default" : block.schema,
-                   pipeline::catalog_safe_name(definition.name)},
+          .name = catalog_name(definition),
           .secret = block.secret};
 }
 
@@ -91,9 +99,9 @@ Result<std::shared_ptr<iceberg::PathCatalog>> TableSite::path_catalog() {
   return std::make_shared<iceberg::PathCatalog>(files, location, has_moved);
 }
 
-Result<std::shared_ptr<iceberg::RestCatalog>> TableSite::catalog_of(const CatalogTable& table) {
+Result<std::shared_ptr<iceberg::RestCatalog>> TableSite::catalog_of(const CatalogEntry& table) {
   // The definition's secret may have replaced the one that the table was first reached with.
-  const bool is_wanted = definition.catalog_mode() && wanted_table().name == table.name;
+  const bool is_wanted = catalog_mode(definition) && wanted_table().name == table.name;
   const std::string secret = is_wanted ? wanted_table().secret : table.secret;
   auto& catalog = catalogs_[fmt("{} {}", secret, table.name.qualified())];
   if (catalog == nullptr) {
@@ -106,8 +114,9 @@ Result<std::shared_ptr<iceberg::RestCatalog>> TableSite::catalog_of(const Catalo
   return catalog;
 }
 
-Result<std::shared_ptr<storage::ObjectStore>> TableSite::store_for(const CatalogTable& table) {
-  if (table.mode == CatalogMode::managed && !target().is_built_in() && target().secret.empty()) {
+Result<std::shared_ptr<storage::ObjectStore>> TableSite::store_for(const CatalogEntry& table) {
+  if (table.mode == CatalogMode::managed && !target().is_built_in() &&
+      target().credentials_secret.empty()) {
     const auto catalog = WEIR_TRY(catalog_of(table));
     auto vended =
         WEIR_TRY(storage::open_vended_store(location, WEIR_TRY(credentials_of(context, target())),
@@ -147,14 +156,14 @@ pipeline::TableRef OpenTable::reference(std::optional<iceberg::SnapshotId> snaps
 
 Result<std::optional<OpenTable>> open_for_reading(TableSite& site,
                                                   std::vector<std::string>& warnings) {
-  const std::optional<CatalogTable>& entry = site.record.committed;
+  const std::optional<CatalogEntry>& entry = site.record->committed;
   const bool is_managed =
       entry && entry->mode == CatalogMode::managed && site.definition.unity_catalog;
   if (!is_managed && !(entry && site.is_guarded())) {
     const auto catalog = WEIR_TRY(site.path_catalog());
     auto table = WEIR_TRY(catalog->load());
     if (!table) WEIR_TRY(check_same_store(site.context, site.definition));
-    if (!table || site.record.erasing == site.location) return std::nullopt;
+    if (!table || site.record->erasing == site.location) return std::nullopt;
     return OpenTable{*std::move(table), catalog, WEIR_TRY(site.store())};
   }
   if (entry->metadata_location.empty()) return std::nullopt;  // Its files were removed by a reset.

@@ -7,9 +7,11 @@
 
 #include "destinations/objectstore/catalog_plan.h"
 #include "destinations/objectstore/table_record.h"
+#include "destinations/objectstore/target.h"
 #include "iceberg/catalog/path_catalog.h"
 #include "iceberg/catalog/rest_catalog.h"
 #include "pipeline/context.h"
+#include "pipeline/destination.h"
 
 namespace weir::destinations {
 
@@ -25,23 +27,28 @@ class TableSite {
   std::string location;  // Of the prefix.
   TableRecord record;
 
-  const pipeline::ObjectStoreTarget& target() const { return *definition.object_store(); }
-  Status save() const { return save_record(context.database, definition.name, record); }
+  const ObjectStoreTarget& target() const { return *ObjectStoreTarget::of(definition); }
+  Status save() const { return record.save(context.database, definition.name); }
+  /// Whether only a catalog knows the current metadata at the prefix.
   bool is_guarded() const;
+
+  /// A plain file's name says which install and pipeline wrote it.
+  std::string plain_file_start() const;
+  bool is_own_plain_file(const std::string& file) const;
   /// Whether the table that was committed to in rest mode is at another prefix.
   bool has_left_committed_prefix() const;
 
   /// The catalog table that the definition names, with nothing observed about it yet.
   /// Requires a unityCatalog block.
-  CatalogTable wanted_table() const;
+  CatalogEntry wanted_table() const;
 
   Result<std::shared_ptr<storage::ObjectStore>> store();
   Result<std::shared_ptr<iceberg::PathCatalog>> path_catalog();
-  Result<std::shared_ptr<iceberg::RestCatalog>> catalog_of(const CatalogTable& table);
+  Result<std::shared_ptr<iceberg::RestCatalog>> catalog_of(const CatalogEntry& table);
 
   /// The store to reach a catalog's table with. For a managed one, a pipeline without credentials
   /// of its own uses those that the catalog vends.
-  Result<std::shared_ptr<storage::ObjectStore>> store_for(const CatalogTable& table);
+  Result<std::shared_ptr<storage::ObjectStore>> store_for(const CatalogEntry& table);
 
   /// Whether the secret is for Databricks' own endpoint, as opposed to a catalog with a path of its
   /// own.
@@ -65,7 +72,7 @@ struct OpenTable {
   iceberg::Table table;
   std::shared_ptr<iceberg::Catalog> catalog;
   std::shared_ptr<storage::ObjectStore> store;
-  std::optional<CatalogTable> entry;  // Set where commits go through a REST catalog.
+  std::optional<CatalogEntry> entry;  // Set where commits go through a REST catalog.
 
   bool is_managed() const { return entry && entry->mode == pipeline::CatalogMode::managed; }
   pipeline::TableRef reference(std::optional<iceberg::SnapshotId> snapshot) const;

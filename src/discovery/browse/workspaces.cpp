@@ -11,6 +11,7 @@
 #include "databricks/warehouse.h"
 #include "mirror/settings.h"
 #include "pipeline/definition_store.h"
+#include "pipeline/target.h"
 
 namespace weir::discovery {
 
@@ -64,10 +65,9 @@ Result<std::optional<ChosenWarehouse>> choose_warehouse(const pipeline::Context&
       return ChosenWarehouse{WEIR_TRY(databricks::warehouse_id(named)), named};
   }
   for (const auto& definition : WEIR_TRY(pipeline::DefinitionStore(context.database).all())) {
-    const pipeline::DatabricksTarget* target = definition.databricks();
-    if (target != nullptr && target->secret == secret.name && !target->warehouse.empty())
-      return ChosenWarehouse{WEIR_TRY(databricks::warehouse_id(target->warehouse)),
-                             target->warehouse};
+    const pipeline::TableFacts table = definition.target->table(context.settings, definition);
+    if (!table.warehouse.empty() && table.catalog->secret == secret.name)
+      return ChosenWarehouse{WEIR_TRY(databricks::warehouse_id(table.warehouse)), table.warehouse};
   }
   return std::nullopt;
 }

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "discovery/find/ownership.h"
+#include "pipeline/definition.h"
+#include "pipeline/run.h"
 #include "search/search.h"
 
 namespace weir::discovery {

@@ -3,6 +3,7 @@
 #include "base/unicode.h"
 #include "discovery/browse/workspaces.h"
 #include "pipeline/definition_store.h"
+#include "pipeline/target.h"
 
 namespace weir::discovery {
 
@@ -11,22 +12,17 @@ Result<Ownership> Ownership::read(const pipeline::Context& context, const Cleara
   all.tag_keys_ = pipeline_tag_keys(context.settings);
   for (auto& definition : WEIR_TRY(pipeline::DefinitionStore(context.database).all())) {
     if (!clearance.pipeline(definition)) continue;
-    if (const pipeline::DatabricksTarget* target = definition.databricks())
-      all.by_table_.emplace(unicode_lower(target->table.qualified()), all.pipelines_.size());
+    if (const auto table = definition.target->table(context.settings, definition);
+        table.catalog && !table.files) {
+      const TableName& name = table.catalog->name;
+      all.by_table_.emplace(unicode_lower(name.qualified()), all.pipelines_.size());
+      all.tables_.push_back(
+          {unicode_lower(name.catalog), unicode_lower(name.schema), unicode_lower(name.table)});
+    }
     all.by_name_.emplace(unicode_lower(definition.name), all.pipelines_.size());
     all.pipelines_.push_back(std::move(definition));
   }
   return all;
-}
-
-std::vector<TableName> Ownership::tables() const {
-  std::vector<TableName> names;
-  for (const auto& [name, index] : by_table_) {
-    const TableName& table = pipelines_[index].databricks()->table;
-    names.push_back(
-        {unicode_lower(table.catalog), unicode_lower(table.schema), unicode_lower(table.table)});
-  }
-  return names;
 }
 
 std::vector<const pipeline::Definition*> Ownership::owners(const TableName& table,

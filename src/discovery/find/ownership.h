@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "access/grants.h"
+#include "model/table_name.h"
 #include "pipeline/context.h"
+#include "pipeline/definition.h"
 
 namespace weir::discovery {
 
@@ -25,7 +27,7 @@ class Ownership {
   const std::vector<pipeline::Definition>& pipelines() const { return pipelines_; }
   const std::vector<std::string>& tag_keys() const { return tag_keys_; }
   /// Those that pipelines load into, in lower case.
-  std::vector<TableName> tables() const;
+  const std::vector<TableName>& tables() const { return tables_; }
 
   /// The pipelines that load into the table, and then the one that its tag names.
   std::vector<const pipeline::Definition*> owners(const TableName& table,
@@ -34,6 +36,7 @@ class Ownership {
  private:
   std::vector<pipeline::Definition> pipelines_;
   std::vector<std::string> tag_keys_;
+  std::vector<TableName> tables_;
   std::multimap<std::string, size_t> by_table_;
   std::map<std::string, size_t> by_name_;
 };

@@ -6,7 +6,8 @@
 #include "base/unicode.h"
 #include "discovery/lineage/graph.h"
 #include "pipeline/definition_store.h"
-#include "taps/ledger.h"
+#include "pipeline/target.h"
+#include "taps/tap_history.h"
 #include "taps/tap_store.h"
 
 namespace weir::discovery::lineage {
@@ -15,22 +16,16 @@ namespace {
 /// The tables that a pipeline writes: where its rows are, then the name that a catalog gives them.
 std::vector<Node> datasets_of(const pipeline::Context& context,
                               const pipeline::Definition& definition) {
-  if (const pipeline::DatabricksTarget* target = definition.databricks()) {
-    Node table = table_node(target->table.qualified(), workspace_of(context, target->secret));
-    table.format = "delta";
-    return {table};
+  const pipeline::TableFacts table = definition.target->table(context.settings, definition);
+  std::vector<Node> datasets;
+  if (const auto& files = table.files) {
+    datasets.push_back({.name = fmt("objectstore:{}{}",
+                                    files->is_built_in ? "" : files->bucket + "/", files->prefix)});
   }
-  const pipeline::ObjectStoreTarget& target = *definition.object_store();
-  const std::string bucket = target.is_built_in() ? "" : target.bucket + "/";
-  std::vector<Node> datasets = {{.name = fmt("objectstore:{}{}", bucket, target.prefix),
-                                 .format = pipeline::spelling(target.format)}};
-  if (definition.catalog_mode()) {
-    const pipeline::UnityCatalog& block = *definition.unity_catalog;
-    const TableName name{block.catalog, block.schema.empty() ? "default" : block.schema,
-                         pipeline::catalog_safe_name(definition.name)};
-    datasets.push_back(table_node(name.qualified(), workspace_of(context, block.secret)));
-    datasets.back().format = "iceberg";
-  }
+  if (const auto& catalog = table.catalog)
+    datasets.push_back(
+        table_node(catalog->name.qualified(), workspace_of(context, catalog->secret)));
+  for (Node& dataset : datasets) dataset.format = table.format;
   return datasets;
 }
 
@@ -97,7 +92,7 @@ Status Graph::add_taps(const access::Grants& grants) {
     edges_.push_back({add({NodeType::source, source_of(tap)}), id, "definition"});
     if (!target.empty()) edges_.push_back({id, target, "definition"});
     for (const std::string& name :
-         WEIR_TRY(taps::Ledger(context_.database, tap.name).pipelines())) {
+         WEIR_TRY(taps::TapHistory(context_.database, tap.name).pipelines())) {
       const std::string& earlier = by_name[unicode_lower(name)];
       if (!earlier.empty() && earlier != target) edges_.push_back({id, earlier, "runs", true});
     }

@@ -8,6 +8,8 @@
 #include "doctor/live/trial.h"
 #include "mirror/store/mirror.h"
 #include "mirror/sync/sync.h"
+#include "pipeline/destination.h"
+#include "pipeline/target.h"
 
 namespace weir::doctor {
 namespace {
@@ -64,7 +66,8 @@ Result<mirror::SyncReport> sync_table(const Trial& trial) {
                                         .lineage_days = 1};
   mirror::SyncReport report = WEIR_TRY(mirror::sync(
       {context.settings, context.database, context.cancellation, [](const std::string&) {}},
-      {.secret = trial.definition().databricks()->secret, .settings = settings}));
+      {.secret = destinations::databricks_target(trial.definition()).credentials_secret,
+       .settings = settings}));
   if (report.failure) return fail(*report.failure);
   if (!report.catalogs.empty() && report.catalogs.front().over_rest)
     return differs("information_schema could not be read. " + join(report.warnings, " "));
@@ -73,7 +76,9 @@ Result<mirror::SyncReport> sync_table(const Trial& trial) {
 
 Result<CatalogTable> mirrored_table(const Trial& trial) {
   WEIR_TRY(sync_table(trial));
-  const mirror::Mirror mirror(trial.context().database, trial.definition().databricks()->secret);
+  const mirror::Mirror mirror(
+      trial.context().database,
+      destinations::databricks_target(trial.definition()).credentials_secret);
   auto found = WEIR_TRY(mirror.table(trial.table()));
   if (!found) return differs("a sync did not find the table");
   return std::move(found->table);
@@ -90,8 +95,8 @@ Status mirror_table(Trial& trial) {
 }
 
 Status follow_rename(Trial& trial) {
-  WEIR_TRY(
-      WEIR_TRY(trial.context().destination(trial.definition()))->rename_column("note", "text"));
+  WEIR_TRY(WEIR_TRY(pipeline::open_destination(trial.context(), trial.definition()))
+               ->rename_column("note", "text"));
   const CatalogTable mirrored = WEIR_TRY(mirrored_table(trial));
   if (std::ranges::contains(mirrored.columns, std::string("text"), &CatalogColumn::name)) return {};
   return differs("the mirror still has the old name");

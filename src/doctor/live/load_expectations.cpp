@@ -92,7 +92,7 @@ Result<Sql> copy_of_new_file(const Trial& trial, const std::string& marker, int 
   const direct::Ask ask = [&](const Sql& query) {
     return destinations::ask(connection, trial.table(), query);
   };
-  const direct::FileSource source =
+  const direct::SurveyedFiles source =
       WEIR_TRY(direct::survey_fields(ask, {.folder = folder, .names = {"rows.csv"}}, {}, {}));
   direct::Selection selection;
   for (const Column& column : Columns{{"id", {TypeKind::bigint}}, {"note"}}) {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/json_reader.h"
-#include "doctor/report.h"
+#include "doctor/doctor.h"
 #include "model/table_name.h"
 
 namespace weir::doctor {

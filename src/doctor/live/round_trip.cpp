@@ -27,11 +27,12 @@ Result<pipeline::Definition> trial_pipeline(const pipeline::Context& context,
                 "Write it as CATALOG.SCHEMA.");
   }
   const std::string& name = context.settings.marker;
+  const auto target = std::make_shared<destinations::DatabricksTarget>();
+  target->name = {parts[0], parts[1], name};
+  target->credentials_secret = secret;
   return pipeline::apply_definition(
       context,
-      {.name = name,
-       .target = pipeline::DatabricksTarget{.table = {parts[0], parts[1], name}, .secret = secret},
-       .unity_catalog = pipeline::UnityCatalog{.enabled = true}},
+      {.name = name, .target = target, .unity_catalog = pipeline::UnityCatalog{.enabled = true}},
       "");
 }
 
@@ -86,17 +87,17 @@ Result<std::string> clean_up(const Trial& trial, bool had_schema) {
 
 Status try_everything(const pipeline::Context& context, const pipeline::Definition& definition,
                       Examination& exam, const Say& say) {
-  const pipeline::DatabricksTarget& target = *definition.databricks();
+  const destinations::DatabricksTarget& target = destinations::databricks_target(definition);
   Trial trial(context, definition,
               WEIR_TRY(destinations::Connection::open(context, target,
                                                       context.settings.statement_timeout_seconds)));
   const databricks::Workspace& workspace = trial.connection().workspace;
-  const auto schema = databricks::find_securable(
-      workspace, {"SCHEMA", {target.table.catalog, target.table.schema}});
+  const auto schema =
+      databricks::find_securable(workspace, {"SCHEMA", {target.name.catalog, target.name.schema}});
   if (!schema) return fail(workspace.with_grant(schema.error()));
 
-  say(fmt("Working in {}.{}, on objects whose names start with {}.", target.table.catalog,
-          target.table.schema, context.settings.marker));
+  say(fmt("Working in {}.{}, on objects whose names start with {}.", target.name.catalog,
+          target.name.schema, context.settings.marker));
   if (attempt(trial, first_load(), exam, say)) {
     for (const auto& group : {load_expectations(), catalog_expectations()}) {
       for (const Expectation& expectation : group) attempt(trial, expectation, exam, say);
@@ -129,7 +130,7 @@ Result<RoundTrip> run_round_trip(const pipeline::Context& trial, const std::stri
     if (const Status done = try_everything(trial, definition, exam, say); !done)
       exam.step("round trip", fail(done.error()));
   }
-  const TableName& table = definition.databricks()->table;
+  const TableName& table = destinations::databricks_target(definition).name;
   return RoundTrip{report, redacted(report, secret, WEIR_TRY(trial.secrets().get(secret)), table)};
 }
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "doctor/report.h"
+#include "doctor/doctor.h"
 #include "pipeline/context.h"
 
 namespace weir::doctor {

@@ -20,7 +20,7 @@ class Trial {
   const pipeline::Context& context() const { return context_; }
   const pipeline::Definition& definition() const { return definition_; }
   const destinations::Connection& connection() const { return connection_; }
-  const TableName& table() const { return definition_.databricks()->table; }
+  const TableName& table() const { return destinations::databricks_target(definition_).name; }
 
   /// Loads CSV text as `weir load` does. What Unity Catalog refused is kept for `catalog_warnings`.
   Result<pipeline::Run> load(const std::string& csv, const pipeline::LoadOptions& options = {});

@@ -42,13 +42,14 @@ std::unexpected<Error> joined_files(const InputFile& input) {
       "Name each file, or their folder.");
 }
 
-Status count_unpacked(const InputFile& packed, int64_t size, int64_t total, Workspace& workspace) {
-  WEIR_TRY(workspace.cancellation.check());
-  workspace.unpacked_bytes += size;
-  if (workspace.unpacked_bytes > workspace.most_unpacked_bytes) {
+Status count_unpacked(const InputFile& packed, int64_t size, int64_t total,
+                      ReadContext& read_context) {
+  WEIR_TRY(read_context.cancellation.check());
+  read_context.unpacked_bytes += size;
+  if (read_context.unpacked_bytes > read_context.most_unpacked_bytes) {
     return fail(ErrorKind::bad_data,
                 fmt("{} unpacks to more than the limit of {} MiB", packed.name,
-                    with_commas(workspace.most_unpacked_bytes >> 20)),
+                    with_commas(read_context.most_unpacked_bytes >> 20)),
                 "Load it in several parts, or raise WEIR_MAX_UNPACKED_MB.");
   }
   if (total < suspect_unpacked_bytes || total / highest_packing_ratio < packed.size) return {};
@@ -57,13 +58,13 @@ Status count_unpacked(const InputFile& packed, int64_t size, int64_t total, Work
               "If that is expected, unpack it yourself and load what it holds.");
 }
 
-Archive::Archive(InputFile input, Workspace& workspace)
+Archive::Archive(InputFile input, ReadContext& read_context)
     : input_(std::move(input)),
-      workspace_(&workspace),
+      read_context_(&read_context),
       reader_(archive_read_new(), archive_read_free) {}
 
-Result<Archive> Archive::open(const InputFile& input, Workspace& workspace) {
-  Archive opened(input, workspace);
+Result<Archive> Archive::open(const InputFile& input, ReadContext& read_context) {
+  Archive opened(input, read_context);
   archive* const reader = opened.reader_.get();
   // Only the directory at a zip's end shows that no entry is missing.
   archive_read_support_format_zip_seekable(reader);
@@ -84,7 +85,7 @@ Result<std::optional<std::string>> Archive::next() {
     std::string name = printable(path != nullptr ? path : "(unnamed)");
     if (archive_entry_filetype(entry) == AE_IFDIR) continue;
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) {
-      workspace_->pass_over(fmt("{}/{}", input_.name, name));
+      read_context_->pass_over(fmt("{}/{}", input_.name, name));
       continue;
     }
     if (archive_entry_is_encrypted(entry) != 0) {
@@ -101,7 +102,7 @@ Status Archive::read(const BytesSink& sink) {
     const la_ssize_t size = archive_read_data(reader_.get(), piece.data(), piece.size());
     if (size < 0) return failure();
     if (size == 0) return {};
-    WEIR_TRY(count_unpacked(input_, size, unpacked_ += size, *workspace_));
+    WEIR_TRY(count_unpacked(input_, size, unpacked_ += size, *read_context_));
     WEIR_TRY(sink({piece.data(), static_cast<size_t>(size)}));
   }
 }

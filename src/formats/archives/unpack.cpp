@@ -31,15 +31,15 @@ std::optional<arrow::Compression::type> compression_of(std::string_view start) {
   return std::nullopt;
 }
 
-Result<InputFile> copied(std::string name, Workspace& workspace,
+Result<InputFile> copied(std::string name, ReadContext& read_context,
                          const std::function<Status(const BytesSink&)>& read) {
-  File file = WEIR_TRY(File::create(workspace.scratch.new_path(".unpacked")));
+  File file = WEIR_TRY(File::create(read_context.scratch.new_path(".unpacked")));
   WEIR_TRY(read([&](std::string_view piece) { return file.write(piece); }));
   return InputFile{std::move(name), file.path(), WEIR_TRY(file.size())};
 }
 
 /// Through Arrow, because libarchive does not verify gzip's checksum.
-Status decompress(const InputFile& input, arrow::Compression::type type, Workspace& workspace,
+Status decompress(const InputFile& input, arrow::Compression::type type, ReadContext& read_context,
                   const BytesSink& sink) {
   const auto codec = WEIR_TRY(checked(arrow::util::Codec::Create(type)));
   const auto stream = WEIR_TRY(checked(arrow::io::CompressedInputStream::Make(
@@ -49,14 +49,14 @@ Status decompress(const InputFile& input, arrow::Compression::type type, Workspa
     const auto size = stream->Read(piece_size, piece.data());
     if (!size.ok()) return damaged(input, size.status().message());
     if (*size == 0) return {};
-    WEIR_TRY(count_unpacked(input, *size, total += *size, workspace));
+    WEIR_TRY(count_unpacked(input, *size, total += *size, read_context));
     WEIR_TRY(sink({piece.data(), static_cast<size_t>(*size)}));
   }
 }
 
 /// Office documents are zip files too.
-Result<bool> is_workbook(const InputFile& input, Workspace& workspace) {
-  Archive archive = WEIR_TRY(Archive::open(input, workspace));
+Result<bool> is_workbook(const InputFile& input, ReadContext& read_context) {
+  Archive archive = WEIR_TRY(Archive::open(input, read_context));
   std::set<std::string> names;
   while (auto name = WEIR_TRY(archive.next())) {
     if (names.size() == most_packed_files) break;
@@ -91,17 +91,17 @@ Status check_zip_end(const InputFile& input) {
   return joined_files(input);
 }
 
-Status unpack_into(const InputFile& input, int depth, Workspace& workspace, Files& files);
+Status unpack_into(const InputFile& input, int depth, ReadContext& read_context, Files& files);
 
-Status unpack_entries(const InputFile& input, int depth, Workspace& workspace, Files& files) {
-  Archive archive = WEIR_TRY(Archive::open(input, workspace));
+Status unpack_entries(const InputFile& input, int depth, ReadContext& read_context, Files& files) {
+  Archive archive = WEIR_TRY(Archive::open(input, read_context));
   const size_t before = files.size();
   std::set<std::string> names;
   while (const auto entry = WEIR_TRY(archive.next())) {
     std::string name = fmt("{}/{}", input.name, *entry);
     WEIR_TRY(check_no_table(input.name, *entry));
     if (is_side_file(*entry)) {
-      workspace.pass_over(std::move(name));
+      read_context.pass_over(std::move(name));
       continue;
     }
     if (!names.insert(std::filesystem::path(*entry).lexically_normal()).second) {
@@ -115,20 +115,21 @@ Status unpack_entries(const InputFile& input, int depth, Workspace& workspace, F
                   "Load it in several parts.");
     }
     const auto read = [&](const BytesSink& sink) { return archive.read(sink); };
-    WEIR_TRY(unpack_into(WEIR_TRY(copied(name, workspace, read)), depth, workspace, files));
+    WEIR_TRY(unpack_into(WEIR_TRY(copied(name, read_context, read)), depth, read_context, files));
   }
   if (files.size() > before) return {};
   return fail(ErrorKind::bad_data, fmt("{} holds no file to load", input.name),
               "Check that it is the right archive.");
 }
 
-Status unpack_into(const InputFile& input, int depth, Workspace& workspace, Files& files) {
+Status unpack_into(const InputFile& input, int depth, ReadContext& read_context, Files& files) {
   const std::string start = WEIR_TRY(read_slice(input, 0, 512));
   const auto compression = compression_of(start);
   const bool is_tar =
       start.size() == 512 && start.substr(257, 5) == "ustar" && start.contains('\0');
-  const bool is_zip = start.starts_with("PK\x05\x06") ||
-                      (start.starts_with("PK\x03\x04") && !WEIR_TRY(is_workbook(input, workspace)));
+  const bool is_zip =
+      start.starts_with("PK\x05\x06") ||
+      (start.starts_with("PK\x03\x04") && !WEIR_TRY(is_workbook(input, read_context)));
   if (!compression && !is_tar && !is_zip) {
     files.push_back(input);
     return {};
@@ -140,18 +141,18 @@ Status unpack_into(const InputFile& input, int depth, Workspace& workspace, File
   }
   if (is_tar && !compression) WEIR_TRY(check_tar_end(input));
   if (is_zip) WEIR_TRY(check_zip_end(input));
-  if (!compression) return unpack_entries(input, depth + 1, workspace, files);
-  const InputFile inner = WEIR_TRY(copied(input.name, workspace, [&](const BytesSink& sink) {
-    return decompress(input, *compression, workspace, sink);
+  if (!compression) return unpack_entries(input, depth + 1, read_context, files);
+  const InputFile inner = WEIR_TRY(copied(input.name, read_context, [&](const BytesSink& sink) {
+    return decompress(input, *compression, read_context, sink);
   }));
-  return unpack_into(inner, depth + 1, workspace, files);
+  return unpack_into(inner, depth + 1, read_context, files);
 }
 
 }  // namespace
 
-Result<std::vector<InputFile>> unpack(const InputFile& input, Workspace& workspace) {
+Result<std::vector<InputFile>> unpack(const InputFile& input, ReadContext& read_context) {
   Files files;
-  WEIR_TRY(unpack_into(input, 0, workspace, files));
+  WEIR_TRY(unpack_into(input, 0, read_context, files));
   return files;
 }
 

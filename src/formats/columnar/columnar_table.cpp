@@ -99,7 +99,7 @@ class ColumnarTable final : public TableFile {
 
   /// Most files in nanoseconds have nothing finer than a microsecond. The others' times are read as
   /// text, and then typed as those of a CSV file are.
-  Status look_closer() override {
+  Status survey_all() override {
     const arrow::FieldVector& fields = file_.schema->fields();
     const auto is_in_nanos = [](const auto& field) {
       return field->type()->id() == arrow::Type::TIMESTAMP && counts_nanos(*field->type());
@@ -175,9 +175,11 @@ class ColumnarTable final : public TableFile {
 }  // namespace
 
 Result<std::unique_ptr<TableFile>> open_columnar(const InputFile& input, Format format,
-                                                 const ReadOptions& options, Workspace& workspace) {
+                                                 const ReadOptions& options,
+                                                 ReadContext& read_context) {
   return std::make_unique<ColumnarTable>(WEIR_TRY(BatchFile::open(input, format)),
-                                         options.notation.truncates_nanos, workspace.cancellation);
+                                         options.notation.truncates_nanos,
+                                         read_context.cancellation);
 }
 
 }  // namespace weir::formats

@@ -18,10 +18,11 @@ namespace {
 constexpr int64_t start_size = int64_t{1} << 20;
 
 /// A copy without the spaces that follow delimiters.
-Result<InputFile> without_padding(const InputFile& input, Dialect dialect, Workspace& workspace) {
+Result<InputFile> without_padding(const InputFile& input, Dialect dialect,
+                                  ReadContext& read_context) {
   enum class At { line_start, field_start, bare, quoted, closing };
   At at = At::line_start;
-  return rewritten(input, 0, workspace,
+  return rewritten(input, 0, read_context,
                    [&](std::string_view piece, std::string& out) -> Result<size_t> {
                      for (const char c : piece) {
                        if (c == ' ' && at == At::field_start) continue;
@@ -52,18 +53,18 @@ std::string_view first_block(std::string_view records, Dialect dialect) {
 
 class CsvFile final : public TableFile {
  public:
-  CsvFile(InputFile input, ReadOptions options, Columns known, Workspace& workspace)
+  CsvFile(InputFile input, ReadOptions options, Columns known, ReadContext& read_context)
       : original_(std::move(input)),
         options_(std::move(options)),
         known_(std::move(known)),
-        workspace_(workspace) {}
+        read_context_(read_context) {}
 
   Status open() {
-    text_ = WEIR_TRY(Utf8Text::open(original_, options_, workspace_));
+    text_ = WEIR_TRY(Utf8Text::open(original_, options_, read_context_));
     const std::string start = WEIR_TRY(read_start());
     layout_ = find_layout(start, is_whole(start), options_, known_);
     if (layout_.padded) {
-      text_.file = WEIR_TRY(without_padding(text_.file, layout_.dialect, workspace_));
+      text_.file = WEIR_TRY(without_padding(text_.file, layout_.dialect, read_context_));
     }
     is_dialect_sure_ = options_.keeps_bare_rows;
     const char delimiter = layout_.dialect.delimiter;
@@ -98,7 +99,7 @@ class CsvFile final : public TableFile {
     return warnings;
   }
 
-  Status look_closer() override {
+  Status survey_all() override {
     return is_dialect_sure_ ? Status() : find_data(WEIR_TRY(sure_dialect()));
   }
 
@@ -108,7 +109,7 @@ class CsvFile final : public TableFile {
     if (options_.header && !options_.header_rows) block.leave_out_header(layout_.headers);
     int64_t offset = begin;
     const auto read_piece = [&](std::string_view piece) -> Result<size_t> {
-      WEIR_TRY(workspace_.cancellation.check());
+      WEIR_TRY(read_context_.cancellation.check());
       if (!is_dialect_sure_ && raises_question(piece, dialect.delimiter, options_)) {
         return fail(ErrorKind::wrong_guess, fmt("{} has a late quote or backslash", name()));
       }
@@ -144,7 +145,7 @@ class CsvFile final : public TableFile {
     is_dialect_sure_ = true;
     return settle_dialect({text_.file, text_.begin + static_cast<int64_t>(layout_.header_offset),
                            layout_.dialect.delimiter, layout_.headers.size()},
-                          options_, workspace_.cancellation);
+                          options_, read_context_.cancellation);
   }
 
   Status find_data(Dialect dialect) {
@@ -189,7 +190,7 @@ class CsvFile final : public TableFile {
     const bool keeps_blanks = options_.keeps_bare_rows && layout_.headers.size() == 1;
     data_end_ = keeps_blanks ? text_.file.size : end_before(text_.file.size);
     if (!is_dialect_sure_ && raises_question(tail, layout_.dialect.delimiter, options_))
-      return look_closer();
+      return survey_all();
     const size_t wanted = footer_lines_wanted(options_);
     const std::vector<Line> lines =
         last_lines(tail, tail_begin, tail_begin == data_begin_, layout_, wanted);
@@ -200,7 +201,7 @@ class CsvFile final : public TableFile {
                   "Check their quotes, or remove them and leave out --skip-footer.");
     }
     const Result<size_t> footer = find_footer(lines, *this, options_);
-    if (!footer && footer.error().kind == ErrorKind::wrong_guess) return look_closer();
+    if (!footer && footer.error().kind == ErrorKind::wrong_guess) return survey_all();
     if (WEIR_TRY(footer) == lines.size()) return {};
     const int64_t footer_begin = lines[*footer].offset;
     const auto below =
@@ -253,7 +254,7 @@ class CsvFile final : public TableFile {
   InputFile original_;
   ReadOptions options_;
   Columns known_;
-  Workspace& workspace_;
+  ReadContext& read_context_;
   Utf8Text text_;
   std::unique_ptr<LineIndex> lines_;
   CsvLayout layout_;
@@ -267,8 +268,8 @@ class CsvFile final : public TableFile {
 }  // namespace
 
 Result<std::unique_ptr<TableFile>> open_csv(const InputFile& input, const ReadOptions& options,
-                                            const Columns& known, Workspace& workspace) {
-  auto file = std::make_unique<CsvFile>(input, options, known, workspace);
+                                            const Columns& known, ReadContext& read_context) {
+  auto file = std::make_unique<CsvFile>(input, options, known, read_context);
   WEIR_TRY(file->open());
   return file;
 }

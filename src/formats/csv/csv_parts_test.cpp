@@ -35,7 +35,7 @@ class CsvPartsTest : public ::testing::Test {
                               .skip_rows = 0,
                               .skip_footer = 0};
     for (const InputFile& input : write_inputs(folder_, contents)) {
-      files_.push_back(must(open_csv(input, options, {}, workspace_)));
+      files_.push_back(must(open_csv(input, options, {}, read_context_)));
     }
   }
 
@@ -53,7 +53,7 @@ class CsvPartsTest : public ::testing::Test {
 
  private:
   TestFolder folder_;
-  Workspace workspace_{folder_.scratch(), Cancellation::never()};
+  ReadContext read_context_{folder_.scratch(), Cancellation::never()};
   TableFiles files_;
 };
 

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/cell.h"
 #include "formats/csv/csv_records.h"
+#include "formats/typing/cell.h"
 
 namespace weir::formats {
 

@@ -6,8 +6,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "formats/dates.h"
-#include "formats/numbers.h"
+#include "formats/typing/dates.h"
+#include "formats/typing/numbers.h"
 
 namespace weir::formats {
 namespace {

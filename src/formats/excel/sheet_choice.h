@@ -13,7 +13,7 @@ namespace weir::formats {
 /// Adds a warning where others have values too, and fails where it cannot tell which is meant.
 Result<Sheet> choose_sheet(const InputFile& input, const Workbook& workbook,
                            const SharedStrings& strings, const ReadOptions& options,
-                           const Columns& known, Workspace& workspace,
+                           const Columns& known, ReadContext& read_context,
                            std::vector<std::string>& warnings);
 
 }  // namespace weir::formats

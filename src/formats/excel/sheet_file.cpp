@@ -198,15 +198,15 @@ class SheetFile final : public TableFile {
 }  // namespace
 
 Result<std::unique_ptr<TableFile>> open_sheet(const InputFile& input, const ReadOptions& options,
-                                              const Columns& known, Workspace& workspace) {
-  const Workbook workbook = WEIR_TRY(Workbook::read(input, workspace));
+                                              const Columns& known, ReadContext& read_context) {
+  const Workbook workbook = WEIR_TRY(Workbook::read(input, read_context));
   std::vector<std::string> warnings;
-  const auto strings = WEIR_TRY(SharedStrings::read(input, workbook.strings_part, workspace));
+  const auto strings = WEIR_TRY(SharedStrings::read(input, workbook.strings_part, read_context));
   const Sheet sheet =
-      WEIR_TRY(choose_sheet(input, workbook, strings, options, known, workspace, warnings));
-  SheetRows rows = WEIR_TRY(SheetRows::copy(input, workbook, strings, sheet, workspace));
+      WEIR_TRY(choose_sheet(input, workbook, strings, options, known, read_context, warnings));
+  SheetRows rows = WEIR_TRY(SheetRows::copy(input, workbook, strings, sheet, read_context));
   auto file = std::make_unique<SheetFile>(std::move(rows), sheet.name, std::move(warnings),
-                                          workspace.cancellation);
+                                          read_context.cancellation);
   WEIR_TRY(file->find_start(options, known));
   WEIR_TRY(file->find_end(options));
   return file;

@@ -7,6 +7,6 @@ namespace weir::formats {
 /// One sheet of an xlsx workbook: the one that `options` name, or else the first that is visible
 /// and holds a table.
 Result<std::unique_ptr<TableFile>> open_sheet(const InputFile& input, const ReadOptions& options,
-                                              const Columns& known, Workspace& workspace);
+                                              const Columns& known, ReadContext& read_context);
 
 }  // namespace weir::formats

@@ -36,11 +36,11 @@ size_t take_column(std::string_view& reference) {
 
 class SheetCopier final : public XmlHandler {
  public:
-  SheetCopier(const InputFile& input, const Workbook& workbook, Workspace& workspace,
+  SheetCopier(const InputFile& input, const Workbook& workbook, ReadContext& read_context,
               const SharedStrings& strings, File file, size_t most_rows)
       : input_(input),
         workbook_(workbook),
-        workspace_(workspace),
+        read_context_(read_context),
         strings_(strings),
         file_(std::move(file)),
         rows_left_(most_rows) {}
@@ -137,12 +137,12 @@ class SheetCopier final : public XmlHandler {
   }
 
   Status count_copied(int64_t size) {
-    return count_unpacked(input_, 0, copied_ += size, workspace_);
+    return count_unpacked(input_, 0, copied_ += size, read_context_);
   }
 
   const InputFile& input_;
   const Workbook& workbook_;
-  Workspace& workspace_;
+  ReadContext& read_context_;
   const SharedStrings& strings_;
   File file_;
   size_t rows_left_;
@@ -164,10 +164,10 @@ class SheetCopier final : public XmlHandler {
 
 Result<SheetRows> SheetRows::copy(const InputFile& input, const Workbook& workbook,
                                   const SharedStrings& strings, const Sheet& sheet,
-                                  Workspace& workspace, size_t most_rows) {
-  File file = WEIR_TRY(File::create(workspace.scratch.new_path(".sheet")));
-  SheetCopier copier(input, workbook, workspace, strings, std::move(file), most_rows);
-  if (!WEIR_TRY(read_part(input, sheet.part, workspace, copier)))
+                                  ReadContext& read_context, size_t most_rows) {
+  File file = WEIR_TRY(File::create(read_context.scratch.new_path(".sheet")));
+  SheetCopier copier(input, workbook, read_context, strings, std::move(file), most_rows);
+  if (!WEIR_TRY(read_part(input, sheet.part, read_context, copier)))
     return damaged(input, fmt("it lacks the cells of sheet {}", sheet.name));
   return copier.finish();
 }

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/cell.h"
 #include "formats/excel/workbook.h"
 #include "formats/layout/lines.h"
+#include "formats/typing/cell.h"
 
 namespace weir::formats {
 
@@ -37,7 +37,7 @@ struct SheetRows {
   /// Copies no more than the first `most_rows`.
   static Result<SheetRows> copy(const InputFile& input, const Workbook& workbook,
                                 const SharedStrings& strings, const Sheet& sheet,
-                                Workspace& workspace, size_t most_rows = SIZE_MAX);
+                                ReadContext& read_context, size_t most_rows = SIZE_MAX);
 
   /// The field of each column, or `SIZE_MAX` for one that is empty from `first_row` down. With
   /// `keeps_order`, only those before the first field are left out.

@@ -66,14 +66,14 @@ class WorkbookReader final : public XmlHandler {
 
 }  // namespace
 
-Result<Workbook> Workbook::read(const InputFile& input, Workspace& workspace) {
+Result<Workbook> Workbook::read(const InputFile& input, ReadContext& read_context) {
   WorkbookReader reader(input);
   for (const char* part : {"xl/_rels/workbook.xml.rels", "xl/workbook.xml"})
-    WEIR_TRY(read_part(input, part, workspace, reader));
+    WEIR_TRY(read_part(input, part, read_context, reader));
   if (reader.workbook.sheets.empty()) return damaged(input, "it has no sheet");
   // Without the styles, dates would pass for numbers.
   if (const std::string part = reader.styles_part;
-      !part.empty() && !WEIR_TRY(read_part(input, part, workspace, reader)))
+      !part.empty() && !WEIR_TRY(read_part(input, part, read_context, reader)))
     return damaged(input, "it lacks its styles");
   return std::move(reader.workbook);
 }
@@ -108,12 +108,12 @@ class SharedStrings::Reader final : public XmlHandler {
 };
 
 Result<SharedStrings> SharedStrings::read(const InputFile& input, const std::string& part,
-                                          Workspace& workspace) {
+                                          ReadContext& read_context) {
   SharedStrings strings;
-  const std::string path = workspace.scratch.new_path(".strings");
+  const std::string path = read_context.scratch.new_path(".strings");
   strings.later_bytes_ = WEIR_TRY(File::create(path));
   Reader reader(input, strings);
-  if (!part.empty()) WEIR_TRY(read_part(input, part, workspace, reader));
+  if (!part.empty()) WEIR_TRY(read_part(input, part, read_context, reader));
   strings.later_bytes_ = WEIR_TRY(File::open(path));
   return strings;
 }

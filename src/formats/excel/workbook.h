@@ -22,14 +22,14 @@ struct Workbook {
   std::vector<NumberFormat> styles;
   std::string strings_part;
 
-  static Result<Workbook> read(const InputFile& input, Workspace& workspace);
+  static Result<Workbook> read(const InputFile& input, ReadContext& read_context);
 };
 
 /// The texts that cells refer to by number. All but the first few megabytes stay on disk.
 class SharedStrings {
  public:
   static Result<SharedStrings> read(const InputFile& input, const std::string& part,
-                                    Workspace& workspace);
+                                    ReadContext& read_context);
 
   /// Nothing for a number that has no text.
   Result<std::optional<std::string>> at(int64_t index) const;

@@ -79,9 +79,9 @@ std::string_view XmlAttributes::operator[](std::string_view name) const {
   return {};
 }
 
-Result<bool> read_part(const InputFile& workbook, const std::string& part, Workspace& workspace,
-                       XmlHandler& handler) {
-  Archive archive = WEIR_TRY(Archive::open(workbook, workspace));
+Result<bool> read_part(const InputFile& workbook, const std::string& part,
+                       ReadContext& read_context, XmlHandler& handler) {
+  Archive archive = WEIR_TRY(Archive::open(workbook, read_context));
   while (const auto name = WEIR_TRY(archive.next())) {
     if (!equal_ignoring_case(*name, part)) continue;
     XmlStream stream(workbook, handler);

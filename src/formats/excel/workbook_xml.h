@@ -29,8 +29,8 @@ class XmlHandler {
 };
 
 /// Streams one part of a workbook through `handler`. False where there is no such part.
-Result<bool> read_part(const InputFile& workbook, const std::string& part, Workspace& workspace,
-                       XmlHandler& handler);
+Result<bool> read_part(const InputFile& workbook, const std::string& part,
+                       ReadContext& read_context, XmlHandler& handler);
 
 /// Appends `text` with escapes such as `_x000D_` resolved.
 void append_unescaped(std::string_view text, std::string& out);

@@ -152,10 +152,10 @@ bool starts_with_object_line(std::string_view start) {
 }
 
 Result<InputFile> separated(const InputFile& input, int64_t begin,
-                            const std::optional<std::string>& records, Workspace& workspace) {
+                            const std::optional<std::string>& records, ReadContext& read_context) {
   Separator separator(records);
   InputFile copy = WEIR_TRY(rewritten(
-      input, begin, workspace, [&](std::string_view piece, std::string& out) -> Result<size_t> {
+      input, begin, read_context, [&](std::string_view piece, std::string& out) -> Result<size_t> {
         for (const char c : piece) WEIR_TRY(separator.pass(c, out));
         return piece.size();
       }));

@@ -20,6 +20,6 @@ bool starts_with_object_line(std::string_view start);
 /// A copy with the same lines, and a separator after each top-level object or item of a top-level
 /// array. With `records`, the items are those of the array under that key instead.
 Result<InputFile> separated(const InputFile& input, int64_t begin,
-                            const std::optional<std::string>& records, Workspace& workspace);
+                            const std::optional<std::string>& records, ReadContext& read_context);
 
 }  // namespace weir::formats

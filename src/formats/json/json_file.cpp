@@ -14,23 +14,24 @@ namespace {
 
 class JsonFile final : public TableFile {
  public:
-  JsonFile(InputFile input, ReadOptions options, bool whole_documents, Workspace& workspace)
+  JsonFile(InputFile input, ReadOptions options, bool whole_documents, ReadContext& read_context)
       : original_(std::move(input)),
         options_(std::move(options)),
         whole_documents_(whole_documents),
-        workspace_(workspace) {}
+        read_context_(read_context) {}
 
   Status open(const Columns& known) {
-    text_ = WEIR_TRY(Utf8Text::open(original_, options_, workspace_));
+    text_ = WEIR_TRY(Utf8Text::open(original_, options_, read_context_));
     if (!options_.records && !whole_documents_ && !options_.keeps_bare_rows) {
-      envelope_ = WEIR_TRY(find_envelope(text_.file, text_.begin, known, workspace_.cancellation));
+      envelope_ =
+          WEIR_TRY(find_envelope(text_.file, text_.begin, known, read_context_.cancellation));
       if (envelope_) options_.records = envelope_->records;
     }
     const std::string start = WEIR_TRY(read_slice(text_.file, text_.begin, 4 * piece_size));
     is_lines_ = !options_.records && starts_with_object_line(start);
     if (!is_lines_) {
       text_.file = WEIR_TRY(
-          separated(text_.file, std::exchange(text_.begin, 0), options_.records, workspace_));
+          separated(text_.file, std::exchange(text_.begin, 0), options_.records, read_context_));
     }
     lines_ = std::make_unique<LineIndex>();
     items_ = std::make_unique<LineIndex>(document_separator);
@@ -64,7 +65,7 @@ class JsonFile final : public TableFile {
     return warnings;
   }
 
-  Status look_closer() override { return has_all_keys_ ? Status() : find_keys(data_end()); }
+  Status survey_all() override { return has_all_keys_ ? Status() : find_keys(data_end()); }
 
   Result<int64_t> read(int64_t begin, int64_t limit, const BlockUser& use) const override {
     JsonBlock block(keys_, nullptr, whole_documents_);
@@ -107,7 +108,7 @@ class JsonFile final : public TableFile {
     return for_each_piece(
         text_.file, begin, std::min(limit, data_end()),
         [&](std::string_view piece) -> Result<size_t> {
-          WEIR_TRY(workspace_.cancellation.check());
+          WEIR_TRY(read_context_.cancellation.check());
           const bool is_end = offset + std::ssize(piece) == data_end();
           const size_t whole = is_end ? piece.size() : piece.rfind(separator()) + 1;
           if (whole == 0 && piece.size() >= longest_record) {
@@ -151,7 +152,7 @@ class JsonFile final : public TableFile {
   InputFile original_;
   ReadOptions options_;
   bool whole_documents_;
-  Workspace& workspace_;
+  ReadContext& read_context_;
   Utf8Text text_;
   bool is_lines_ = true;  // Otherwise the text is a copy with `document_separator`.
   std::unique_ptr<LineIndex> lines_;
@@ -165,9 +166,9 @@ class JsonFile final : public TableFile {
 }  // namespace
 
 Result<std::unique_ptr<TableFile>> open_json(const InputFile& input, const ReadOptions& options,
-                                             const Columns& known, Workspace& workspace) {
+                                             const Columns& known, ReadContext& read_context) {
   const bool whole_documents = known.size() == 1 && known.front().name == document_column;
-  auto file = std::make_unique<JsonFile>(input, options, whole_documents, workspace);
+  auto file = std::make_unique<JsonFile>(input, options, whole_documents, read_context);
   WEIR_TRY(file->open(known));
   return file;
 }

@@ -8,6 +8,6 @@ namespace weir::formats {
 /// field for each key. Where the only `known` column is `document_column`, one field holds all of
 /// each object.
 Result<std::unique_ptr<TableFile>> open_json(const InputFile& input, const ReadOptions& options,
-                                             const Columns& known, Workspace& workspace);
+                                             const Columns& known, ReadContext& read_context);
 
 }  // namespace weir::formats

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "formats/limits.h"
-#include "formats/numbers.h"
+#include "formats/typing/numbers.h"
 
 namespace weir::formats {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
-#include "formats/cell.h"
-#include "formats/dates.h"
-#include "formats/numbers.h"
+#include "formats/typing/cell.h"
+#include "formats/typing/dates.h"
+#include "formats/typing/numbers.h"
 
 namespace weir::formats {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/cancellation.h"
 #include "base/folder.h"
-#include "formats/parquet_writer.h"
+#include "formats/columnar/parquet_writer.h"
 #include "iceberg/format/manifest.h"
 #include "model/rows.h"
 #include "storage/object_store.h"

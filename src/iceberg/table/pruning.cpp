@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/clock.h"
-#include "formats/dates.h"
-#include "formats/numbers.h"
+#include "formats/typing/dates.h"
+#include "formats/typing/numbers.h"
 
 namespace weir::iceberg {
 namespace {

@@ -1,70 +1,39 @@
+#include <algorithm>
 #include "base/text.h"
 #include "base/unicode.h"
 #include "pipeline/codec/fields.h"
 #include "pipeline/definition_json.h"
-#include "storage/stores.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 namespace {
 
-std::string read_provider(const JsonReader& in) {
-  std::vector<std::string> names = storage::providers();
-  names.insert(names.begin(), built_in_provider);
-  const size_t chosen = in.present() ? in.choice(names) : 0;
-  return chosen == 0 ? "" : names[chosen];
-}
-
-ObjectStoreTarget read_object_store(const JsonReader& in) {
-  check_fields(in, {"provider", "prefixKey", "fileFormat", "writeMode", "keyFields", "partitionBy",
-                    "deleteBeforeWrite", "writeToTemporaryLocation", "destinationBucketOverride",
-                    "endpoint", "credentialsSecret"});
-  return {.provider = read_provider(in["provider"]),
-          .bucket = in["destinationBucketOverride"].text_or(""),
-          .prefix = std::string(without_trailing(in["prefixKey"].text(), '/')),
-          .endpoint = in["endpoint"].text_or(""),
-          .secret = in["credentialsSecret"].text_or(""),
-          .format = read_choice<FileFormat>(in["fileFormat"]).value_or(FileFormat::parquet),
-          .mode = read_choice<WriteMode>(in["writeMode"]).value_or(WriteMode::append),
-          .keys = read_column_names(in["keyFields"]),
-          .partition_by = read_partition_by(in["partitionBy"]),
-          .delete_before_write = in["deleteBeforeWrite"].boolean_or(false),
-          .write_to_temporary_location = in["writeToTemporaryLocation"].boolean_or(false)};
-}
-
-DatabricksTarget read_database(const JsonReader& in) {
-  check_fields(in,
-               {"useDatabricks", "dbName", "schema", "table", "credentialsSecret", "warehouse",
-                "keyFields", "truncateBeforeWrite", "manageTableManually", "useTransaction"},
-               {"usePostgres", "useSnowflake", "useMongoDB", "useSqlServer", "useMSSQL"},
-               "The only database is Databricks.");
-  if (!in["useDatabricks"].boolean_or(false))
-    in["useDatabricks"].refuse("must be true", "Add useDatabricks: true.");
-  return {.table = {in["dbName"].text(), in["schema"].text(), in["table"].text()},
-          .secret = in["credentialsSecret"].text(),
-          .warehouse = in["warehouse"].text_or(""),
-          .keys = read_column_names(in["keyFields"]),
-          .truncate_before_write = in["truncateBeforeWrite"].boolean_or(false),
-          .manage_table_manually = in["manageTableManually"].boolean_or(false)};
-}
-
 void read_destination(const JsonReader& in, Definition& definition) {
-  check_fields(in, {"objectStore", "database", "schemaProperties"},
+  Names blocks;
+  for (const DestinationKind& kind : destination_kinds()) {
+    if (!std::ranges::contains(blocks, kind.block)) blocks.push_back(kind.block);
+  }
+  const std::string choices = join(blocks, " or ");
+  const auto given =
+      std::ranges::count_if(blocks, [&](const std::string& block) { return in[block].present(); });
+  blocks.emplace_back("schemaProperties");
+  check_fields(in, blocks,
                {"kafka", "activeMQ", "restEndpoint", "scratch", "qdrant", "weaviate", "milvus",
                 "chroma", "pgvector"},
-               "Use objectStore or database.");
+               fmt("Use {}.", choices));
   check_fields(in["schemaProperties"], {"fields", "dbName", "schemaVersion"});
   definition.destination_fields = read_fields(in["schemaProperties"]["fields"], nullptr);
-  if (in["objectStore"].present() && in["database"].present()) {
+  if (given > 1) {
     in.refuse("a pipeline has one destination", "Make a second pipeline for the other one.",
               ErrorKind::unsupported);
-  } else if (in["database"].present()) {
-    definition.target = read_database(in["database"]);
-  } else if (in["objectStore"].present()) {
-    definition.target = read_object_store(in["objectStore"]);
-  } else {
-    in.refuse("needs objectStore or database",
-              "For example: destination: {objectStore: {prefixKey: orders, fileFormat: iceberg}}");
   }
+  for (const DestinationKind& kind : destination_kinds()) {
+    if (definition.target == nullptr && in[kind.block].present())
+      definition.target = kind.read(in[kind.block], definition.writing);
+  }
+  if (definition.target != nullptr) return;
+  in.refuse("needs " + choices,
+            "For example: destination: {objectStore: {prefixKey: orders, fileFormat: iceberg}}");
 }
 
 UnityCatalog read_unity_catalog(const JsonReader& in) {

@@ -1,39 +1,10 @@
 #include "base/json.h"
 #include "pipeline/codec/fields.h"
 #include "pipeline/definition_json.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 namespace {
-
-Json encode(const ObjectStoreTarget& target) {
-  Json json = {{"provider", target.is_built_in() ? built_in_provider : target.provider},
-               {"prefixKey", target.prefix},
-               {"fileFormat", spelling(target.format)},
-               {"writeMode", spelling(target.mode)}};
-  put_unless_empty(json, "destinationBucketOverride", target.bucket);
-  put_unless_empty(json, "endpoint", target.endpoint);
-  put_unless_empty(json, "credentialsSecret", target.secret);
-  put_unless_empty(json, "keyFields", target.keys);
-  put_unless_empty(json, "partitionBy",
-                   json_array(target.partition_by,
-                              [](const PartitionBy& partition) { return to_string(partition); }));
-  if (target.delete_before_write) json["deleteBeforeWrite"] = true;
-  if (target.write_to_temporary_location) json["writeToTemporaryLocation"] = true;
-  return {{"objectStore", json}};
-}
-
-Json encode(const DatabricksTarget& target) {
-  Json json = {{"useDatabricks", true},
-               {"credentialsSecret", target.secret},
-               {"dbName", target.table.catalog},
-               {"schema", target.table.schema},
-               {"table", target.table.table}};
-  put_unless_empty(json, "warehouse", target.warehouse);
-  put_unless_empty(json, "keyFields", target.keys);
-  if (target.truncate_before_write) json["truncateBeforeWrite"] = true;
-  if (target.manage_table_manually) json["manageTableManually"] = true;
-  return {{"database", json}};
-}
 
 Json encode(const UnityCatalog& block) {
   Json json = {{"enabled", block.enabled}};
@@ -61,8 +32,7 @@ Json to_json(const Definition& definition) {
   json["source"] = encode(definition.source);
   put_unless_empty(json, "dataQuality", encode(definition.quality_rules));
   put_unless_empty(json, "transformation", encode(definition.transformation));
-  json["destination"] =
-      std::visit([](const auto& target) { return encode(target); }, definition.target);
+  json["destination"][definition.target->block()] = definition.target->to_json(definition.writing);
   if (!definition.destination_fields.empty()) {
     json["destination"]["schemaProperties"] = {
         {"fields", fields_to_json(definition.destination_fields, {})}};

@@ -21,8 +21,8 @@ Names read_column_names(const JsonReader& in);
 Columns read_fields(const JsonReader& in, Names* untyped);
 Json fields_to_json(const Columns& fields, const Names& untyped);
 
-Source read_source(const JsonReader& in);
-Json encode(const Source& source);
+SourceSettings read_source(const JsonReader& in);
+Json encode(const SourceSettings& source);
 
 std::vector<QualityRule> read_quality_rules(const JsonReader& in);
 Json encode(const std::vector<QualityRule>& rules);

@@ -69,7 +69,7 @@ formats::ReadOptions read_file_attributes(const JsonReader& in) {
   return options;
 }
 
-Json encode_file_attributes(const Source& source) {
+Json encode_file_attributes(const SourceSettings& source) {
   const formats::ReadOptions& options = source.reading;
   Json csv = Json::object();
   if (options.delimiter) csv["delimiter"] = std::string(1, *options.delimiter);
@@ -118,14 +118,14 @@ void read_shared_options(const JsonReader& in, formats::ReadOptions& options) {
                       .converts_to_utc = in["convertToUtc"].boolean_or(false)};
 }
 
-Source read_source(const JsonReader& in) {
+SourceSettings read_source(const JsonReader& in) {
   check_fields(in, {"schemaProperties", "fileAttributes"},
                {"databaseAttributes", "streamAttributes"}, "Weir loads files.");
   const JsonReader schema = in["schemaProperties"];
   check_fields(schema, {"fields", "inferredFields", "listedFields", "renamedFields", "currencies",
                         "transformedFields", "allStrings", "dbName", "schemaVersion", "onNewColumn",
                         "onMissingColumn"});
-  Source source{
+  SourceSettings source{
       .inferred = read_column_names(schema["inferredFields"]),
       .former_names = read_pairs(schema["renamedFields"]),
       .currencies = read_pairs(schema["currencies"]),
@@ -149,7 +149,7 @@ Source read_source(const JsonReader& in) {
   return source;
 }
 
-Json encode(const Source& source) {
+Json encode(const SourceSettings& source) {
   Json schema = {{"fields", fields_to_json(source.fields, source.untyped)}};
   put_unless_empty(schema, "inferredFields", source.inferred);
   for (const std::string& name : source.listed) {

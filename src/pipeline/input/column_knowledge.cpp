@@ -5,6 +5,7 @@
 #include <utility>
 #include "base/unicode.h"
 #include "formats/input.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 namespace {
@@ -14,19 +15,19 @@ namespace {
 bool could_wipe_unknown_columns(const Definition& definition) {
   const bool lists_columns =
       definition.source.inferred.empty() || !definition.destination_fields.empty();
-  return definition.object_store() != nullptr && definition.mode() == WriteMode::merge &&
+  return definition.target->traits().merges_whole_rows && definition.mode() == WriteMode::merge &&
          !lists_columns;
 }
 
 /// Whether the user gave the field its name. Without a header, no file could have.
-bool was_named_by_user(const Source& source, const std::string& name) {
+bool was_named_by_user(const SourceSettings& source, const std::string& name) {
   return !std::ranges::contains(source.inferred, name) ||
          std::ranges::contains(source.listed, name) ||
          (!source.reading.header && !name.starts_with("column_"));
 }
 
 /// Leaves what the user declared, and a name for each field that holds the place of one.
-void forget_inferred(Source& source) {
+void forget_inferred(SourceSettings& source) {
   Columns kept;
   for (const Column& field : source.fields | std::views::reverse) {
     if (!was_named_by_user(source, field.name) && (source.reading.header || kept.empty())) continue;
@@ -40,7 +41,7 @@ void forget_inferred(Source& source) {
 }
 
 /// A rollback, or a run that the state has no record of, can leave the table with other types.
-void follow_table(const Columns& table, Source& source) {
+void follow_table(const Columns& table, SourceSettings& source) {
   for (Column& field : source.fields) {
     const auto index = find_column(table, field.name);
     if (!index || field.type.is_nested() || !std::ranges::contains(source.inferred, field.name))
@@ -52,8 +53,8 @@ void follow_table(const Columns& table, Source& source) {
 
 }  // namespace
 
-Source ColumnKnowledge::settled_source() const {
-  Source source = definition.source;
+SourceSettings ColumnKnowledge::settled_source() const {
+  SourceSettings source = definition.source;
   if (!table) {
     forget_inferred(source);
     return source;
@@ -71,7 +72,7 @@ Source ColumnKnowledge::settled_source() const {
 }
 
 Columns ColumnKnowledge::known() const {
-  const Source source = settled_source();
+  const SourceSettings source = settled_source();
   Columns columns = source.fields;
   // A type to infer is surveyed like any column that is not text.
   for (Column& column : columns) {

@@ -17,7 +17,7 @@ struct ColumnKnowledge {
 
   /// The definition's fields that still bind: inferred ones lapse with their table, and a pipeline
   /// with none takes its table's.
-  Source settled_source() const;
+  SourceSettings settled_source() const;
 
   /// The typed columns that headers are matched to.
   Columns known() const;

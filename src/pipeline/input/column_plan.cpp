@@ -5,7 +5,8 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "formats/header_names.h"
-#include "formats/typing.h"
+#include "formats/typing/typing.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 namespace {
@@ -37,7 +38,7 @@ class Planner {
         plan_{.source = knowledge.settled_source()} {}
 
   Result<ColumnPlan> plan() && {
-    Source& source = plan_.source;
+    SourceSettings& source = plan_.source;
     const Columns before = source.fields;
     WEIR_TRY(match_given_types());
     for (Column& field : source.fields) WEIR_TRY(add_saved(field));
@@ -55,8 +56,7 @@ class Planner {
  private:
   /// No table stands behind them to refuse a type.
   bool has_plain_files() const {
-    const ObjectStoreTarget* target = knowledge_.definition.object_store();
-    return knowledge_.is_written && target != nullptr && target->format != FileFormat::iceberg;
+    return knowledge_.is_written && !knowledge_.definition.target->traits().has_schema;
   }
 
   Status match_given_types() {
@@ -129,7 +129,7 @@ class Planner {
   }
 
   Status add_saved(Column& field) {
-    Source& source = plan_.source;
+    SourceSettings& source = plan_.source;
     const auto at = std::ranges::find_if(
         found_, [&](const FoundColumn& f) { return f.column.name == field.name; });
     const FoundColumn* const found = at == found_.end() ? nullptr : &*at;
@@ -202,7 +202,7 @@ class Planner {
     const auto columns = [](const std::vector<std::string>& names) {
       return fmt("column{} {}", names.size() == 1 ? "" : "s", listed(names));
     };
-    const Source& source = plan_.source;
+    const SourceSettings& source = plan_.source;
     const WriteMode mode = knowledge_.definition.mode();
     const bool replaces_rows = mode == WriteMode::overwrite || mode == WriteMode::merge;
     const OnMissingColumn on_missing = source.on_missing_column.value_or(
@@ -245,8 +245,8 @@ class Planner {
   /// An Iceberg merge replaces whole rows, also in columns that the definition leaves out.
   void warn_of_wiped() {
     const Definition& definition = knowledge_.definition;
-    if (!knowledge_.is_written || !knowledge_.table || definition.object_store() == nullptr ||
-        definition.mode() != WriteMode::merge ||
+    if (!knowledge_.is_written || !knowledge_.table ||
+        !definition.target->traits().merges_whole_rows || definition.mode() != WriteMode::merge ||
         plan_.source.on_missing_column == OnMissingColumn::ignore)
       return;
     const Columns written = plan_.columns();

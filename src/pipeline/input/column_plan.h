@@ -10,7 +10,7 @@ namespace weir::pipeline {
 
 struct ColumnPlan {
   std::vector<formats::ColumnRequest> requests;  // The columns to write, in order.
-  Source source;                                 // With the fields to save if the load lands.
+  SourceSettings source;                         // With the fields to save if the load lands.
   std::vector<std::string> warnings;
 
   Columns columns() const;

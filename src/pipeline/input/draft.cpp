@@ -1,6 +1,6 @@
 #include "pipeline/input/draft.h"
 
-#include "pipeline/input/reading.h"
+#include "pipeline/input/input_reader.h"
 #include "pipeline/validate.h"
 
 namespace weir::pipeline {
@@ -11,7 +11,7 @@ Result<Draft> draft_definition(const Context& context, const LoadRequest& sample
   const Definition blank =
       WEIR_TRY(with_options(default_definition(sample.pipeline), sample.options));
   const LoadDefinitions definitions{blank, blank};
-  Reading reading(context, definitions, sample.options, input, std::nullopt);
+  InputReader reading(context, definitions, sample.options, input, std::nullopt);
   if (!WEIR_TRY(reading.prepare())) {
     return fail(ErrorKind::bad_data, "the sample has no rows to draft a definition from",
                 "Give a file with a header and some typical rows.");

@@ -7,12 +7,12 @@ namespace weir::pipeline {
 
 Result<std::unique_ptr<Intake>> Intake::open(const std::vector<formats::InputFile>& files,
                                              ColumnKnowledge knowledge,
-                                             formats::Workspace& workspace) {
-  const Source& source = knowledge.definition.source;
-  auto input = WEIR_TRY(formats::Input::open(files, source.reading, knowledge.known(), workspace,
+                                             formats::ReadContext& read_context) {
+  const SourceSettings& source = knowledge.definition.source;
+  auto input = WEIR_TRY(formats::Input::open(files, source.reading, knowledge.known(), read_context,
                                              source.former_names));
   // Types that nobody declared are checked against partitions too, so those need to be final.
-  if (!knowledge.settled_source().untyped.empty()) WEIR_TRY(input->look_closer());
+  if (!knowledge.settled_source().untyped.empty()) WEIR_TRY(input->survey_all());
   return std::make_unique<Intake>(std::move(knowledge), std::move(input));
 }
 
@@ -38,9 +38,9 @@ formats::InputRows& Intake::start_reading() {
   return *rows_;
 }
 
-Result<bool> Intake::look_closer() {
+Result<bool> Intake::survey_all() {
   rows_.reset();
-  return input_->look_closer();
+  return input_->survey_all();
 }
 
 std::vector<std::string> Intake::warnings() const {

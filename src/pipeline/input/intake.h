@@ -12,10 +12,10 @@ namespace weir::pipeline {
 /// Files whose columns have been matched to a pipeline's: those of a load, or a step's output.
 class Intake {
  public:
-  /// `workspace`, and the definition in `knowledge`, must outlive the result.
+  /// `read_context`, and the definition in `knowledge`, must outlive the result.
   static Result<std::unique_ptr<Intake>> open(const std::vector<formats::InputFile>& files,
                                               ColumnKnowledge knowledge,
-                                              formats::Workspace& workspace);
+                                              formats::ReadContext& read_context);
 
   Intake(ColumnKnowledge knowledge, std::unique_ptr<formats::Input> input)
       : knowledge_(std::move(knowledge)), input_(std::move(input)) {}
@@ -27,7 +27,7 @@ class Intake {
   Status plan();
   const ColumnPlan& planned() const { return plan_; }
 
-  /// Valid until the next call, or `look_closer`.
+  /// Valid until the next call, or `survey_all`.
   formats::InputRows& start_reading();
   /// Of the latest reading.
   formats::InputRows::Counts counts() const {
@@ -36,7 +36,7 @@ class Intake {
 
   /// After `wrong_guess`: looks at all of the input, to `plan` again. False where that was done
   /// before.
-  Result<bool> look_closer();
+  Result<bool> survey_all();
 
   std::vector<std::string> warnings() const;
   std::vector<std::string> notes() const;

@@ -4,7 +4,7 @@
 
 namespace weir::pipeline {
 
-void keep_learned(const Source& current, Source& given) {
+void keep_learned(const SourceSettings& current, SourceSettings& given) {
   // A type counts as inferred only while it is the one that was inferred.
   std::erase_if(given.inferred, [&](const std::string& name) {
     const auto old = find_column(current.fields, name);

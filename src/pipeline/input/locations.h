@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "pipeline/load_setup.h"
+#include "pipeline/input/load_input.h"
 
 namespace weir::pipeline {
 

@@ -7,6 +7,7 @@
 
 #include "formats/rejected_row.h"
 #include "pipeline/context.h"
+#include "pipeline/run.h"
 
 // A run's reject file: JSON Lines in the built-in store.
 namespace weir::pipeline {

@@ -8,6 +8,7 @@
 #include "pipeline/definition_store.h"
 #include "pipeline/lineage/command_script.h"
 #include "pipeline/lineage/lineage_store.h"
+#include "pipeline/provenance.h"
 #include "sql/lineage/trace.h"
 
 namespace weir::pipeline {

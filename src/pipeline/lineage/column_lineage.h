@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pipeline/context.h"
+#include "pipeline/definition.h"
 
 namespace weir::pipeline {
 

@@ -8,7 +8,8 @@
 #include "openlineage/endpoint.h"
 #include "openlineage/run_event.h"
 #include "pipeline/lineage/column_lineage.h"
-#include "pipeline/load_setup.h"
+#include "pipeline/source.h"
+#include "pipeline/target.h"
 #include "storage/location.h"
 
 namespace weir::pipeline {
@@ -20,7 +21,9 @@ using openlineage::RunState;
 RunState state_of(const Run& run) {
   if (run.status == RunStatus::processing) return RunState::start;
   if (run.succeeded()) return RunState::complete;
-  return run.error && run.error->kind == ErrorKind::cancelled ? RunState::abort : RunState::fail;
+  const ErrorKind kind = run.error.value_or(Error{}).kind;
+  return kind == ErrorKind::cancelled || kind == ErrorKind::superseded ? RunState::abort
+                                                                       : RunState::fail;
 }
 
 Identity identity_at(const std::string& location) {
@@ -30,7 +33,7 @@ Identity identity_at(const std::string& location) {
 
 /// An upload or a stream has no path, and its name means something only to its pipeline. Many files
 /// are named by their folders, since each column's lineage lists every input.
-std::vector<Identity> input_identities(const LoadInput& input, const std::string& space,
+std::vector<Identity> input_identities(const SourceIdentity& input, const std::string& space,
                                        const std::string& pipeline) {
   constexpr size_t most_inputs = 100;
   std::set<std::pair<std::string, std::string>> names;
@@ -59,15 +62,15 @@ std::vector<Identity> input_identities(const LoadInput& input, const std::string
 /// A table in a store is known by the location that its run reports.
 std::optional<Identity> table_identity(const Context& context, const Definition& definition,
                                        const Run& run) {
-  const DatabricksTarget* target = definition.databricks();
-  if (target == nullptr) {
+  const TableFacts table = definition.target->table(context.settings, definition);
+  if (table.files || !table.catalog) {
     const std::string& location = run.written.table.location;
     return location.empty() ? std::nullopt : std::optional(identity_at(location));
   }
-  const auto workspace = context.secrets().workspace(target->secret);
+  const auto workspace = context.secrets().workspace(table.catalog->secret);
   if (!workspace) return std::nullopt;
   return Identity{"unitycatalog" + workspace->base_url.substr(workspace->base_url.find("://")),
-                  unicode_lower(target->table.qualified())};
+                  unicode_lower(table.catalog->name.qualified())};
 }
 
 void add_columns(openlineage::RunEvent& event, const ColumnLineage& lineage) {
@@ -80,7 +83,7 @@ void add_columns(openlineage::RunEvent& event, const ColumnLineage& lineage) {
 }
 
 Status send_event(const Context& context, const Definition& definition, const Run& run,
-                  const Columns& written, const LoadInput& input) {
+                  const Columns& written, const SourceIdentity& input) {
   const Settings& settings = context.settings;
   const std::string space =
       settings.openlineage_namespace.empty() ? settings.marker : settings.openlineage_namespace;
@@ -114,7 +117,7 @@ Status send_event(const Context& context, const Definition& definition, const Ru
 
 std::vector<std::string> report_run(const Context& context, const Definition& definition,
                                     const Run& run, const Columns& written,
-                                    const LoadInput& input) {
+                                    const SourceIdentity& input) {
   if (context.settings.openlineage_url.empty()) return {};
   const Status sent = send_event(context, definition, run, written, input);
   if (sent) return {};

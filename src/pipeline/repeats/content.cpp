@@ -41,16 +41,4 @@ std::string without_folder_values(const std::string& fingerprint) {
   return fingerprint.substr(0, fingerprint.find('+'));
 }
 
-std::string place_of(const Definition& definition) {
-  if (const auto* target = definition.databricks()) return target->table.qualified();
-  // A managed table lies wherever its catalog put it, whatever the prefix.
-  if (const auto& catalog = definition.unity_catalog;
-      catalog && definition.catalog_mode() == CatalogMode::managed) {
-    return fmt("{}.{}.{}", catalog->catalog, catalog->schema.empty() ? "default" : catalog->schema,
-               catalog_safe_name(definition.name));
-  }
-  const ObjectStoreTarget& target = *definition.object_store();
-  return target.bucket.empty() ? target.prefix : fmt("{}/{}", target.bucket, target.prefix);
-}
-
 }  // namespace weir::pipeline

@@ -30,7 +30,4 @@ std::string part_suffix(const formats::ReadOptions& reading);
 std::string folder_values_suffix(const std::vector<std::string>& names);
 std::string without_folder_values(const std::string& fingerprint);
 
-/// Names the table that a definition writes to.
-std::string place_of(const Definition& definition);
-
 }  // namespace weir::pipeline

@@ -48,9 +48,9 @@ class Chooser {
         skips_(skips_repeats(request, definition)),
         again_(loads_again(request, definition)),
         asks_table_(skips_ && has_table && definition.mode() == WriteMode::append),
-        workspace_(workspace_for(context, input)),
+        read_context_(read_context_for(context, input)),
         history_(context, definition, destination),
-        held_(context, definition, history_, workspace_) {
+        held_(context, definition, history_, read_context_) {
     choice_.named = {.scratch = input.scratch, .tap = input.tap};
     choice_.unpacked = choice_.named;
   }
@@ -60,16 +60,16 @@ class Chooser {
     given.reserve(input_.files.size());
     for (size_t i = 0; i < input_.files.size(); ++i)
       given.push_back(
-          {input_.files[i], input_.origins[i].fingerprint, input_.origins[i].is_stream});
+          {input_.files[i], input_.contents[i].fingerprint, input_.contents[i].is_stream});
     given = WEIR_TRY(without_held(std::move(given)));
 
     std::vector<Candidate> inner;
     std::vector<size_t> ends;
     for (const Candidate& outer : given) {
-      for (formats::InputFile& file : WEIR_TRY(formats::unpack(outer.file, workspace_))) {
+      for (formats::InputFile& file : WEIR_TRY(formats::unpack(outer.file, read_context_))) {
         std::string fingerprint = outer.fingerprint;
         if (file.path != outer.file.path)
-          fingerprint = WEIR_TRY(formats::fingerprint({file}, workspace_.cancellation));
+          fingerprint = WEIR_TRY(formats::fingerprint({file}, read_context_.cancellation));
         inner.push_back({std::move(file), std::move(fingerprint), outer.is_stream});
       }
       ends.push_back(inner.size());
@@ -166,9 +166,9 @@ class Chooser {
                "those rows were in. If the table lacks them, load them with --again.",
                listed(overwritten_), overwrite_));
     }
-    choice_.unpacked.passed_over = workspace_.passed_over;
-    if (choice_.is_empty() && !workspace_.passed_over.empty())
-      tell(Level::info, "passed over " + listed(workspace_.passed_over));
+    choice_.unpacked.passed_over = read_context_.passed_over;
+    if (choice_.is_empty() && !read_context_.passed_over.empty())
+      tell(Level::info, "passed over " + listed(read_context_.passed_over));
     std::set<std::string> paths;
     for (const formats::InputFile& file : choice_.named.files) paths.insert(file.path);
     for (const WatchedFile& watched : input_.watched) {
@@ -181,7 +181,7 @@ class Chooser {
   bool skips_;
   bool again_;
   bool asks_table_;
-  formats::Workspace workspace_;
+  formats::ReadContext read_context_;
   TableHistory history_;
   HeldFiles held_;
   FileChoice choice_;
@@ -193,16 +193,11 @@ class Chooser {
 
 }  // namespace
 
-void FileChoice::count_into(Run& run) const {
-  run.skipped_files = skipped;
-  if (!is_empty()) run.source = named.source();
-}
-
 bool warns_of_repeats(const LoadRequest& request, const LoadInput& input,
                       const Definition& definition) {
   return !loads_again(request, definition) &&
          (!skips_repeats(request, definition) ||
-          std::ranges::any_of(input.origins, &LoadInput::Origin::is_stream));
+          std::ranges::any_of(input.contents, &LoadInput::Content::is_stream));
 }
 
 Result<FileChoice> choose_files(const Context& context, const LoadRequest& request,

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/load_setup.h"
+#include "pipeline/input/load_input.h"
 #include "pipeline/repeats/landing_store.h"
 
 namespace weir::pipeline {
@@ -24,9 +24,6 @@ struct FileChoice {
   std::vector<Event> account;
 
   bool is_empty() const { return unpacked.files.empty(); }
-
-  /// Sets the run's source and its count of skipped files.
-  void count_into(Run& run) const;
 };
 
 /// Whether a load may double rows without having been asked to: it skips nothing, or has a stream.

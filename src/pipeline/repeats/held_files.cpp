@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "formats/table_file.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 namespace {
@@ -82,7 +83,7 @@ Result<std::optional<Standing>> HeldFiles::find_together(const std::vector<Candi
 }
 
 Status HeldFiles::check_not_read_by_warehouse(const std::vector<Candidate>& files) {
-  if (definition_.databricks() == nullptr) return {};
+  if (!definition_.target->traits().has_warehouse) return {};
   std::vector<std::string> names;
   names.reserve(files.size());
   for (const Candidate& candidate : files) names.push_back(candidate.file.name);
@@ -109,9 +110,9 @@ Result<std::map<int64_t, Standing>> HeldFiles::standing_for(const std::vector<Lo
 /// A sheet can be asked for by its name, by its number or by neither, a document's records are
 /// found without being named, and other formats have no parts.
 bool HeldFiles::is_same_table(const formats::InputFile& file, const FilePart& part) {
-  const Source& source = definition_.source;
+  const SourceSettings& source = definition_.source;
   const auto open = [&](const formats::ReadOptions& options) {
-    return formats::open_tables({file}, options, source.fields, workspace_);
+    return formats::open_tables({file}, options, source.fields, read_context_);
   };
   const auto now = open(source.reading);
   if (!now) return false;  // The load will say what is wrong with it.

@@ -30,8 +30,11 @@ class HeldFiles {
  public:
   /// The arguments must outlive this.
   HeldFiles(const Context& context, const Definition& definition, TableHistory& history,
-            formats::Workspace& workspace)
-      : context_(context), definition_(definition), history_(history), workspace_(workspace) {}
+            formats::ReadContext& read_context)
+      : context_(context),
+        definition_(definition),
+        history_(history),
+        read_context_(read_context) {}
 
   /// One answer for each. An archive is held only for the very part that it was loaded with, so
   /// ask about `unpacked` files next.
@@ -51,7 +54,7 @@ class HeldFiles {
   const Context& context_;
   const Definition& definition_;
   TableHistory& history_;
-  formats::Workspace& workspace_;
+  formats::ReadContext& read_context_;
 };
 
 }  // namespace weir::pipeline

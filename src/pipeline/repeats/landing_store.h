@@ -45,12 +45,9 @@ struct LoadedFile {
   int64_t file_count = 1;  // More for an archive.
   int64_t position = 0;    // Of the run, once it has landed.
 
-  /// A warehouse knows a file by keys of its own, each with a word and a dash in front, which
-  /// cannot be compared with a fingerprint.
-  bool was_read_by_warehouse() const {
-    return content.starts_with("listed-") || content.starts_with("sha256-") ||
-           content.starts_with("copied-");
-  }
+  /// A warehouse knows a file by keys of its own, which cannot be compared with a fingerprint. Each
+  /// starts with a word and a dash, and a fingerprint has no dash.
+  bool was_read_by_warehouse() const { return content.contains('-'); }
 };
 
 /// Which files each of a pipeline's runs loaded, and into which table. A run saves that before it

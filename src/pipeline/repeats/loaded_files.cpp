@@ -7,6 +7,7 @@
 #include "formats/table_file.h"
 #include "pipeline/input/reject_log.h"
 #include "pipeline/repeats/table_history.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 namespace {
@@ -24,9 +25,9 @@ Result<CountsByName> rejects_by_file(const Context& context, const Run& run) {
 }
 
 /// Reads no further than it takes to tell. False for a file that cannot be read.
-bool has_just(int64_t rows, const formats::InputFile& file, const Source& source,
-              formats::Workspace& workspace) {
-  const auto tables = formats::open_tables({file}, source.reading, source.fields, workspace);
+bool has_just(int64_t rows, const formats::InputFile& file, const SourceSettings& source,
+              formats::ReadContext& read_context) {
+  const auto tables = formats::open_tables({file}, source.reading, source.fields, read_context);
   if (!tables) return false;
   const formats::TableFile& table = *tables->front();
   int64_t found = 0;
@@ -41,27 +42,28 @@ bool has_just(int64_t rows, const formats::InputFile& file, const Source& source
 
 /// By file. A run of one file needs no answer: it is no landing without a row.
 Result<std::vector<bool>> rowless_files(const Context& context, const Run& run,
-                                        const LoadInput& input, const Source& source) {
+                                        const LoadInput& input, const SourceSettings& source) {
   std::vector<bool> rowless(input.files.size());
   const bool may_pass_over_all = source.reading.skip_rows.value_or(0) > 0;
   if (input.files.size() == 1 || (run.reject_file.empty() && !may_pass_over_all)) return rowless;
   CountsByName rejects = WEIR_TRY(rejects_by_file(context, run));
   CountsByName namesakes;
   for (const formats::InputFile& file : input.files) ++namesakes[file.name];
-  formats::Workspace workspace = workspace_for(context, input);
+  formats::ReadContext read_context = read_context_for(context, input);
   for (size_t i = 0; i < input.files.size(); ++i) {
     const formats::InputFile& file = input.files[i];
     const int64_t rejected = namesakes[file.name] == 1 ? rejects[file.name] : 0;
-    rowless[i] = (rejected > 0 || may_pass_over_all) && has_just(rejected, file, source, workspace);
+    rowless[i] =
+        (rejected > 0 || may_pass_over_all) && has_just(rejected, file, source, read_context);
   }
   return rowless;
 }
 
 }  // namespace
 
-Status record_files(const Context& context, state::Lease& lease, const Run& run,
-                    const FileChoice& choice, const Definition& definition,
-                    Destination& destination, bool has_table) {
+Result<FileCursor> file_cursor(const Context& context, const Run& run, const FileChoice& choice,
+                               const Definition& definition, Destination& destination,
+                               bool has_table) {
   const std::vector<bool> rowless =
       WEIR_TRY(rowless_files(context, run, choice.unpacked, definition.source));
   std::vector<LoadedFile> files;
@@ -77,14 +79,13 @@ Status record_files(const Context& context, state::Lease& lease, const Run& run,
     const Result<int64_t> newest = TableHistory(context, definition, destination).newest();
     placement.follows = newest ? std::optional(*newest) : std::nullopt;
   }
-  return lease.fenced(
-      [&] { return LandingStore(context.database, run.pipeline).save(run.id, placement, files); });
+  return FileCursor{std::move(placement), std::move(files)};
 }
 
 Status record_partitions(const Context& context, state::Lease& lease, const Run& run,
-                         const Definition& definition, bool had_table) {
+                         const Definition& definition, Destination& destination, bool had_table) {
   if (run.written.rows == 0) return {};
-  const auto keys = WEIR_TRY(context.list_partitions(context, definition, run));
+  const auto keys = WEIR_TRY(destination.written_partitions(run));
   std::set<std::string> digests;
   for (const std::string& key : keys.value_or(std::vector<std::string>{}))
     digests.insert(sha256(key).substr(0, 16));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pipeline/definition_store.h"
+#include "pipeline/target.h"
 
 namespace weir::pipeline {
 namespace {
@@ -42,9 +43,7 @@ class Overwrites {
 
 Replaces replaced_by(const Definition& definition, WriteMode mode) {
   if (mode != WriteMode::overwrite) return Replaces::nothing;
-  const ObjectStoreTarget* target = definition.object_store();
-  return target != nullptr && !target->partition_by.empty() ? Replaces::partitions
-                                                            : Replaces::everything;
+  return definition.writing.partition_by.empty() ? Replaces::everything : Replaces::partitions;
 }
 
 TableHistory::TableHistory(const Context& context, const Definition& definition,

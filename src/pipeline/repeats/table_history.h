@@ -5,6 +5,7 @@
 #include <string>
 
 #include "pipeline/context.h"
+#include "pipeline/destination.h"
 #include "pipeline/repeats/landing_store.h"
 
 namespace weir::pipeline {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "formats/input.h"
+#include "pipeline/definition.h"
 #include "pipeline/input/reject_log.h"
 #include "pipeline/stages/spool.h"
 

@@ -3,7 +3,7 @@
 #include "base/process/process.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "formats/columnar_files.h"
+#include "formats/columnar/columnar_files.h"
 #include "formats/csv/csv_writer.h"
 #include "pipeline/stages/quality.h"
 #include "sql/copy.h"

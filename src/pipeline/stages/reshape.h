@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "formats/input_file.h"
+#include "pipeline/definition.h"
 #include "pipeline/stages/spool.h"
 
 // The steps whose columns can differ from those that they are given.

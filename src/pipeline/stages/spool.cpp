@@ -9,7 +9,7 @@
 #include <numeric>
 
 #include "base/text.h"
-#include "formats/columnar_files.h"
+#include "formats/columnar/columnar_files.h"
 #include "model/arrow.h"
 #include "sql/copy.h"
 

@@ -9,12 +9,12 @@
 namespace weir::pipeline {
 
 Stages::Stages(const Context& context, const Definition& definition, std::optional<Columns> table,
-               formats::Workspace& workspace)
+               formats::ReadContext& read_context)
     : context_(context),
       definition_(definition),
       output_definition_(definition),
       table_(std::move(table)),
-      workspace_(workspace) {
+      read_context_(read_context) {
   output_definition_.source = {
       .on_missing_column = definition.source.on_missing_column,
       .reading = {
@@ -52,12 +52,12 @@ Status Stages::run(Intake& source, std::vector<std::string> header_faults, Rejec
   WEIR_TRY(transform());
   if (count_ < 0) count_ = WEIR_TRY(count_rows(*rows_));
   rows_read_ = input.counts().read;
-  input.reject_to(nullptr);  // Reading again leaves the same rows out.
+  input.reject_to(nullptr);  // InputReader again leaves the same rows out.
   return {};
 }
 
 Result<Spool*> Stages::spool() {
-  auto spool = WEIR_TRY(Spool::write(*rows_, context_, workspace_.scratch));
+  auto spool = WEIR_TRY(Spool::write(*rows_, context_, read_context_.scratch));
   Spool* const result = spool.get();
   rows_ = steps_.emplace_back(std::move(spool)).get();
   count_ = result->rows();
@@ -81,13 +81,13 @@ Status Stages::transform() {
     const Spool& rows = *WEIR_TRY(spool());
     if (count_ == 0) return {};
     const std::string text = steps.sql.empty() ? "SELECT * FROM source" : steps.sql;
-    WEIR_TRY(take_output(WEIR_TRY(run_sql(text, rows, context_, workspace_.scratch)),
+    WEIR_TRY(take_output(WEIR_TRY(run_sql(text, rows, context_, read_context_.scratch)),
                          steps.command.empty()));
   }
   if (steps.command.empty()) return {};
   if (count_ < 0) WEIR_TRY(spool());  // Only rows that can all be read reach a command.
   if (count_ == 0) return {};
-  return take_output(WEIR_TRY(run_command(definition_, *rows_, context_, workspace_.scratch)),
+  return take_output(WEIR_TRY(run_command(definition_, *rows_, context_, read_context_.scratch)),
                      true);
 }
 
@@ -101,7 +101,7 @@ Status Stages::take_output(const StepOutput& step, bool is_last) {
     const auto given = find_column(rows_->columns(), unicode_lower(name));
     knowledge.passed_on.push_back(given ? rows_->columns()[*given] : Column{unicode_lower(name)});
   }
-  output_ = WEIR_TRY(Intake::open({step.file}, std::move(knowledge), workspace_));
+  output_ = WEIR_TRY(Intake::open({step.file}, std::move(knowledge), read_context_));
   count_ = 0;
   if (!output_->input().has_rows()) {
     output_.reset();
@@ -112,7 +112,7 @@ Status Stages::take_output(const StepOutput& step, bool is_last) {
     rows_ = &output_->start_reading();
     Result<int64_t> count = count_rows(*rows_);
     if (!count && count.error().kind == ErrorKind::wrong_guess) {
-      if (!is_final && WEIR_TRY(output_->look_closer())) continue;
+      if (!is_final && WEIR_TRY(output_->survey_all())) continue;
       count.error().kind = ErrorKind::bad_data;
     }
     if (!count && count.error().kind == ErrorKind::bad_data)

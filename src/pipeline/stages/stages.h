@@ -6,6 +6,7 @@
 
 #include "pipeline/input/intake.h"
 #include "pipeline/input/reject_log.h"
+#include "pipeline/provenance.h"
 #include "pipeline/stages/reshape.h"
 
 namespace weir::pipeline {
@@ -15,7 +16,7 @@ class Stages {
  public:
   /// `table` is nothing for a new one. The references must outlive this.
   Stages(const Context& context, const Definition& definition, std::optional<Columns> table,
-         formats::Workspace& workspace);
+         formats::ReadContext& read_context);
 
   static bool are_in(const Definition& definition);
   /// Whether the table's columns are matched to what comes out, instead of to the files.
@@ -45,7 +46,7 @@ class Stages {
   const Definition& definition_;
   Definition output_definition_;
   std::optional<Columns> table_;
-  formats::Workspace& workspace_;
+  formats::ReadContext& read_context_;
   std::vector<std::unique_ptr<RowSource>> steps_;  // Each may read the one before.
   std::unique_ptr<Intake> output_;
   RowSource* rows_ = nullptr;

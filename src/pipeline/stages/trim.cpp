@@ -4,7 +4,7 @@
 #include <arrow/array/builder_binary.h>
 #include <arrow/record_batch.h>
 
-#include "formats/numbers.h"
+#include "formats/typing/numbers.h"
 #include "model/arrow.h"
 
 namespace weir::pipeline {

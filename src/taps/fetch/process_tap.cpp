@@ -8,7 +8,7 @@
 #include "base/wording.h"
 #include "taps/fetch/kinds.h"
 #include "taps/fetch/masking.h"
-#include "taps/ledger.h"
+#include "taps/tap_history.h"
 
 namespace weir::taps {
 namespace {

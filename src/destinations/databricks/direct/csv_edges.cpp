@@ -8,7 +8,7 @@
 #include "base/wording.h"
 #include "destinations/databricks/direct/refusals.h"
 #include "formats/layout/footer.h"
-#include "formats/numbers.h"
+#include "formats/typing/numbers.h"
 
 namespace weir::destinations::direct {
 namespace {
@@ -161,8 +161,8 @@ Result<std::vector<CsvEdges>> check_headers(const Ask& ask, const CloudFiles& fi
   return fail(ErrorKind::bad_data, fmt("{} has no header", files.label()), "Check the location.");
 }
 
-Status check_footers(const Ask& ask, const FileSource& source, const std::vector<CsvEdges>& edges,
-                     const formats::ReadOptions& options) {
+Status check_footers(const Ask& ask, const SurveyedFiles& source,
+                     const std::vector<CsvEdges>& edges, const formats::ReadOptions& options) {
   if (options.skip_footer || source.fields.size() < 2) return {};
   ByFile tails =
       WEIR_TRY(ask_by_file(ask, select_edge_lines(source.files, tail_lines, Edge::last)));

@@ -25,7 +25,7 @@ Result<std::vector<CsvEdges>> check_headers(const Ask& ask, const CloudFiles& fi
                                             const Columns& known);
 
 /// Fails where a file ends in a total or a remark, or in what could be one.
-Status check_footers(const Ask& ask, const FileSource& source, const std::vector<CsvEdges>& edges,
-                     const formats::ReadOptions& options);
+Status check_footers(const Ask& ask, const SurveyedFiles& source,
+                     const std::vector<CsvEdges>& edges, const formats::ReadOptions& options);
 
 }  // namespace weir::destinations::direct

@@ -21,7 +21,7 @@ using formats::ColumnRequest;
 using formats::FoundColumn;
 
 /// One column for each field, in order, and then for each of the folders'.
-Result<std::vector<FoundColumn>> name_fields(const FileSource& source,
+Result<std::vector<FoundColumn>> name_fields(const SurveyedFiles& source,
                                              const std::vector<FolderField>& folders,
                                              const pipeline::ColumnKnowledge& knowledge) {
   const Columns known = knowledge.known();
@@ -68,7 +68,7 @@ Status check_types_are_known(const std::vector<ColumnRequest>& requests,
                 "Declare each in the definition or with --type COL=TYPE, pass --all-strings");
 }
 
-Result<Sql> value_for(const ColumnRequest& request, const FileSource& source,
+Result<Sql> value_for(const ColumnRequest& request, const SurveyedFiles& source,
                       const std::vector<FolderField>& folders,
                       const std::vector<FoundColumn>& found, const formats::ReadOptions& options) {
   const auto at = std::ranges::find_if(
@@ -96,8 +96,9 @@ Sql stamp_for(pipeline::ProvenanceKind kind, const pipeline::RunFacts& facts) {
   }
 }
 
-pipeline::Definition with_learning(pipeline::Definition saved, const pipeline::Source& planned,
-                                   const FileSource& source) {
+pipeline::Definition with_learning(pipeline::Definition saved,
+                                   const pipeline::SourceSettings& planned,
+                                   const SurveyedFiles& source) {
   if (source.files.format == formats::Format::csv && !saved.source.reading.delimiter)
     saved.source.reading.delimiter = source.delimiter;
   saved.source.fields = planned.fields;
@@ -128,7 +129,7 @@ Result<std::vector<Sql>> add_stamps(DirectPlan& plan, const pipeline::Definition
 }  // namespace
 
 Result<DirectPlan> plan_direct(const pipeline::LoadDefinitions& definitions,
-                               const Columns& given_types, const FileSource& source, Found found,
+                               const Columns& given_types, const SurveyedFiles& source, Found found,
                                pipeline::RunFacts facts, const std::string& marker) {
   const pipeline::Definition& definition = definitions.effective;
   pipeline::ColumnKnowledge knowledge{definition, given_types, loadable_columns(found)};

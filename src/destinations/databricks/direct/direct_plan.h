@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "destinations/databricks/direct/file_sql.h"
-#include "pipeline/load_setup.h"
+#include "pipeline/input/load_input.h"
 
 namespace weir::destinations::direct {
 
@@ -20,7 +20,7 @@ struct DirectPlan {
 /// Matches the files' fields to the pipeline's columns by the rules of an ordinary load, but infers
 /// no type from text. Pure.
 Result<DirectPlan> plan_direct(const pipeline::LoadDefinitions& definitions,
-                               const Columns& given_types, const FileSource& source, Found found,
+                               const Columns& given_types, const SurveyedFiles& source, Found found,
                                pipeline::RunFacts facts, const std::string& marker);
 
 }  // namespace weir::destinations::direct

@@ -17,7 +17,7 @@ std::string format_word(Format format) {
 }
 
 /// Those that COPY INTO and `read_files` share.
-Options reader_options(const FileSource& source) {
+Options reader_options(const SurveyedFiles& source) {
   // By default, early times in a file that Spark did not write are taken for Julian ones.
   if (source.files.format == Format::parquet) {
     return {{"mergeSchema", "true"},
@@ -55,14 +55,14 @@ Sql read_files(const CloudFiles& files, const std::string& format, const Options
   return sql + ", partitionColumns => '')";
 }
 
-Sql read_source(const FileSource& source) {
+Sql read_source(const SurveyedFiles& source) {
   Options options = reader_options(source);
   if (source.files.format == Format::csv) options.emplace_back("inferColumnTypes", "false");
   return read_files(source.files, format_word(source.files.format), options);
 }
 
 /// With a condition that holds for every row that it does not fail on.
-Sql from_checked_rows(const FileSource& source) {
+Sql from_checked_rows(const SurveyedFiles& source) {
   Sql sql = " FROM " + read_source(source) + " WHERE CASE WHEN " + Sql::identifier(rescued_column) +
             " IS NOT NULL THEN " +
             raise_in_file(" has a row whose fields or types differ from those of the other files");
@@ -134,7 +134,7 @@ Sql select_quoted_crlf(const CloudFiles& files) {
          ")) WHERE quotes % 2 = 1 AND endswith(value, '\\r') GROUP BY file";
 }
 
-Sql sum_fields(const FileSource& source) {
+Sql sum_fields(const SurveyedFiles& source) {
   Sql sql("SELECT _metadata.file_path");
   for (const FileField& field : source.fields) {
     const Sql number =
@@ -144,17 +144,17 @@ Sql sum_fields(const FileSource& source) {
   return sql + " FROM " + read_source(source) + " GROUP BY _metadata.file_path";
 }
 
-Sql describe_fields(const FileSource& source) {
+Sql describe_fields(const SurveyedFiles& source) {
   return "DESCRIBE QUERY SELECT * FROM " + read_source(source);
 }
 
-Sql count_checked_rows(const FileSource& source, const Selection& selection) {
+Sql count_checked_rows(const SurveyedFiles& source, const Selection& selection) {
   Sql sql = Sql("SELECT count(*)");
   for (const Sql& value : selection.values) sql = sql + ", count(" + value + ")";
   return sql + from_checked_rows(source);
 }
 
-Sql append_files(const TableName& table, const FileSource& source, const Selection& selection,
+Sql append_files(const TableName& table, const SurveyedFiles& source, const Selection& selection,
                  const std::string& marker) {
   const CloudFiles& files = source.files;
   Sql sql = "COPY INTO " + marked(table, marker) + " FROM (" + select_values(selection) + " FROM " +
@@ -175,7 +175,7 @@ Sql append_files(const TableName& table, const FileSource& source, const Selecti
 
 Sql forced(const Sql& append) { return append + " COPY_OPTIONS ('force' = 'true')"; }
 
-Sql overwrite_with_files(const TableName& table, const FileSource& source,
+Sql overwrite_with_files(const TableName& table, const SurveyedFiles& source,
                          const Selection& selection, const std::string& marker) {
   std::vector<Sql> columns;
   columns.reserve(selection.columns.size());

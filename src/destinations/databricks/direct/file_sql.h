@@ -17,7 +17,7 @@ struct FileField {
   std::string type;
 };
 
-struct FileSource {
+struct SurveyedFiles {
   CloudFiles files;
   char delimiter = ',';
   std::vector<FileField> fields;
@@ -46,23 +46,23 @@ databricks::Sql count_lines(const CloudFiles& files);
 databricks::Sql select_quoted_crlf(const CloudFiles& files);
 
 /// For each field, the sum and the count of its numbers.
-databricks::Sql sum_fields(const FileSource& source);
+databricks::Sql sum_fields(const SurveyedFiles& source);
 
 /// The name and type of each field.
-databricks::Sql describe_fields(const FileSource& source);
+databricks::Sql describe_fields(const SurveyedFiles& source);
 
 /// The number of rows. It fails wherever loading them would.
-databricks::Sql count_checked_rows(const FileSource& source, const Selection& selection);
+databricks::Sql count_checked_rows(const SurveyedFiles& source, const Selection& selection);
 
 /// `marker` is made of letters, digits and hyphens, and comes early: the query history cuts long
 /// statements.
-databricks::Sql append_files(const TableName& table, const FileSource& source,
+databricks::Sql append_files(const TableName& table, const SurveyedFiles& source,
                              const Selection& selection, const std::string& marker);
 
 /// Has a statement of `append_files` load paths that it has loaded before.
 databricks::Sql forced(const databricks::Sql& append);
 
-databricks::Sql overwrite_with_files(const TableName& table, const FileSource& source,
+databricks::Sql overwrite_with_files(const TableName& table, const SurveyedFiles& source,
                                      const Selection& selection, const std::string& marker);
 
 }  // namespace weir::destinations::direct

@@ -31,7 +31,7 @@ Sql value_in_path(const std::string& name) {
 
 }  // namespace
 
-Result<std::vector<FolderField>> folder_fields(const FileSource& source) {
+Result<std::vector<FolderField>> folder_fields(const SurveyedFiles& source) {
   std::vector<FolderField> fields;
   std::map<std::string, TypeKind> kinds;
   for (const std::string& name : source.files.names) {

@@ -15,6 +15,6 @@ struct FolderField {
 };
 
 /// Those that the files do not have themselves. Pure.
-Result<std::vector<FolderField>> folder_fields(const FileSource& source);
+Result<std::vector<FolderField>> folder_fields(const SurveyedFiles& source);
 
 }  // namespace weir::destinations::direct

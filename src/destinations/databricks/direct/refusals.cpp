@@ -53,10 +53,6 @@ std::unexpected<Error> cannot(const std::string& what, const std::string& fix) {
 }
 
 Status check_request(const pipeline::LoadRequest& request, const pipeline::Definition& definition) {
-  if (definition.databricks() == nullptr) {
-    return cannot(fmt("load into {}, which is not a Databricks pipeline", definition.name),
-                  "Name one with --pipeline");
-  }
   for (const std::string& location : request.files) {
     if (!storage::bucket_and_key(location))
       return cannot(fmt("reach {}", in_quotes(location)),

@@ -11,7 +11,9 @@
 #include "base/wording.h"
 #include "destinations/databricks/direct/file_sql.h"
 #include "destinations/databricks/direct/refusals.h"
+#include "pipeline/destination.h"
 #include "pipeline/repeats/table_history.h"
+#include "pipeline/target.h"
 
 namespace weir::destinations::direct {
 namespace {
@@ -82,7 +84,7 @@ class Chooser {
   Result<std::map<int64_t, pipeline::Standing>> standing_for(
       const std::vector<pipeline::LoadedFile>& loaded) const {
     if (loaded.empty()) return {};
-    const auto destination = WEIR_TRY(context_.destination(definition_));
+    const auto destination = WEIR_TRY(pipeline::open_destination(context_, definition_));
     return pipeline::TableHistory(context_, definition_, *destination)
         .since(std::ranges::min(loaded, {}, &pipeline::LoadedFile::position).position);
   }
@@ -198,9 +200,9 @@ Result<NewFiles> choose_new_files(const pipeline::Context& context,
   return Chooser(context, definition, std::move(listed), found, again).choose(ask);
 }
 
-Status record_new_files(const pipeline::Context& context, state::Lease& lease,
-                        const pipeline::Definition& definition, const std::string& run_id,
-                        const NewFiles& chosen, const std::string& table_id, bool is_new_table) {
+Status record_new_files(const pipeline::Context& context, const pipeline::Definition& definition,
+                        const std::string& run_id, const NewFiles& chosen,
+                        const std::string& table_id, bool is_new_table) {
   const bool appends = definition.mode() == pipeline::WriteMode::append;
   std::vector<pipeline::LoadedFile> entries = chosen.entries;
   for (const pipeline::LoadedFile& file : chosen.entries) {
@@ -210,10 +212,7 @@ Status record_new_files(const pipeline::Context& context, state::Lease& lease,
   const pipeline::Placement placement{
       pipeline::place_of(definition),
       appends && !is_new_table ? pipeline::Replaces::nothing : pipeline::Replaces::everything};
-  return lease.fenced([&] {
-    return pipeline::LandingStore(context.database, definition.name)
-        .save(run_id, placement, entries);
-  });
+  return pipeline::LandingStore(context.database, definition.name).save(run_id, placement, entries);
 }
 
 }  // namespace weir::destinations::direct

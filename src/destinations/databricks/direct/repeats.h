@@ -24,9 +24,9 @@ Result<NewFiles> choose_new_files(const pipeline::Context& context,
                                   const pipeline::Definition& definition, const Ask& ask,
                                   CloudFiles listed, const Found& found, bool again);
 
-/// Saves which files a run is about to load into the table of that id.
-Status record_new_files(const pipeline::Context& context, state::Lease& lease,
-                        const pipeline::Definition& definition, const std::string& run_id,
-                        const NewFiles& chosen, const std::string& table_id, bool is_new_table);
+/// Saves which files a run is about to load into the table of that id. Requires a transaction.
+Status record_new_files(const pipeline::Context& context, const pipeline::Definition& definition,
+                        const std::string& run_id, const NewFiles& chosen,
+                        const std::string& table_id, bool is_new_table);
 
 }  // namespace weir::destinations::direct

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "databricks/sql_text.h"
-#include "formats/convert.h"
+#include "formats/typing/convert.h"
 
 namespace weir::destinations::direct {
 

@@ -21,9 +21,9 @@ Error in_reading(Error error, const CloudFiles& files) {
 
 }  // namespace
 
-Result<FileSource> survey_fields(const Ask& ask, CloudFiles files,
-                                 const formats::ReadOptions& options, const Columns& known) {
-  FileSource source{std::move(files)};
+Result<SurveyedFiles> survey_fields(const Ask& ask, CloudFiles files,
+                                    const formats::ReadOptions& options, const Columns& known) {
+  SurveyedFiles source{std::move(files)};
   std::vector<CsvEdges> edges;
   if (source.files.format == formats::Format::csv) {
     edges = WEIR_TRY(check_headers(ask, source.files, options, known));
@@ -52,7 +52,8 @@ Result<FileSource> survey_fields(const Ask& ask, CloudFiles files,
   return source;
 }
 
-Result<int64_t> check_rows(const Ask& ask, const FileSource& source, const Selection& selection) {
+Result<int64_t> check_rows(const Ask& ask, const SurveyedFiles& source,
+                           const Selection& selection) {
   const auto counted = ask(count_checked_rows(source, selection));
   return counted ? counted->number() : fail(in_reading(counted.error(), source.files));
 }

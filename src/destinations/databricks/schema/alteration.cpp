@@ -24,7 +24,7 @@ Status alter(const Connection& connection, const TableName& table, const Alterat
 Status own_if_created(const pipeline::Context& context, const Connection& connection,
                       const pipeline::Definition& definition) {
   const auto table =
-      WEIR_TRY(databricks::find_table(connection.workspace, definition.databricks()->table));
+      WEIR_TRY(databricks::find_table(connection.workspace, databricks_target(definition).name));
   if (table && equal_ignoring_case(table->creator, WEIR_TRY(connection.workspace.identity())))
     return own_table(context, definition, *table);
   return fail(ErrorKind::conflict, "another identity created it");
@@ -53,7 +53,7 @@ Status prepare_table(const pipeline::Context& context, const Connection& connect
               owned.error().message));
     }
   }
-  WEIR_TRY(alter(connection, definition.databricks()->table, plan.alterations));
+  WEIR_TRY(alter(connection, databricks_target(definition).name, plan.alterations));
   for (const std::string& text : plan.alterations.warnings) journal.warn(text);
   return {};
 }
@@ -68,7 +68,7 @@ Status own_table(const pipeline::Context& context, const pipeline::Definition& d
 Result<pipeline::Altered> retype_table(const Connection& connection,
                                        const pipeline::Definition& definition, const Found& found,
                                        const Columns& columns) {
-  const TableName& table = definition.databricks()->table;
+  const TableName& table = databricks_target(definition).name;
   TableChanges changes(definition, *found.table, found.is_own);
   for (const Column& column : columns) {
     const databricks::ColumnInfo* existing = WEIR_TRY(column_in(found, table, column.name));
@@ -85,7 +85,7 @@ Result<pipeline::Altered> rename_in_table(const Connection& connection,
                                           const pipeline::Definition& definition,
                                           const Found& found, const std::string& from,
                                           const std::string& to) {
-  const TableName& table = definition.databricks()->table;
+  const TableName& table = databricks_target(definition).name;
   if (to.contains("${"))
     return fail(ErrorKind::invalid, "Databricks would expand the ${ in that name", "Use another.");
   TableChanges changes(definition, *found.table, found.is_own);

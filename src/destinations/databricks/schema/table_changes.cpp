@@ -107,7 +107,8 @@ Result<Alterations> TableChanges::approve() const {
     all.statements.insert(all.statements.begin(), statements::set_properties(name(), properties));
   if (needs.empty() || (may_alter() && obstacle_.empty())) return all;
 
-  const bool could_adopt = obstacle_.empty() && !definition_.databricks()->manage_table_manually;
+  const bool could_adopt =
+      obstacle_.empty() && !databricks_target(definition_).manage_table_manually;
   std::string reason = obstacle_;
   if (reason.empty())
     reason = could_adopt ? "the table is not this pipeline's own" : "manageTableManually is set";

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "databricks/catalog.h"
+#include "destinations/databricks/target.h"
 #include "pipeline/definition.h"
 
 namespace weir::destinations {
@@ -25,7 +26,9 @@ class TableChanges {
                bool is_own)
       : definition_(definition), table_(table), is_own_(is_own) {}
 
-  bool may_alter() const { return is_own_ && !definition_.databricks()->manage_table_manually; }
+  bool may_alter() const {
+    return is_own_ && !databricks_target(definition_).manage_table_manually;
+  }
 
   /// Whether Delta makes that change without rewriting a file. Requires a type that Weir knows.
   bool is_in_place(const databricks::ColumnInfo& column, const ColumnType& to) const;
@@ -41,7 +44,7 @@ class TableChanges {
  private:
   enum class Feature { column_mapping, zoneless_time, type_widening };
 
-  const TableName& name() const { return definition_.databricks()->table; }
+  const TableName& name() const { return databricks_target(definition_).name; }
   void use_features_of(const Column& column);
   bool widen(const std::vector<std::string>& path, const ColumnType& from, const ColumnType& to);
   void rewrite(const databricks::ColumnInfo& column, const ColumnType& to);

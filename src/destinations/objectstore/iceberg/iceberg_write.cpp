@@ -1,0 +1,253 @@
+#include "destinations/objectstore/iceberg/iceberg_write.h"
+
+#include <set>
+
+#include "base/best_effort.h"
+#include "base/text.h"
+#include "base/wording.h"
+#include "destinations/objectstore/iceberg/iceberg_columns.h"
+#include "destinations/objectstore/iceberg/run_stamp.h"
+#include "destinations/objectstore/iceberg/table_rewrite.h"
+#include "destinations/objectstore/iceberg/write_intent.h"
+#include "destinations/objectstore/ownership.h"
+#include "destinations/objectstore/place.h"
+#include "destinations/reporting.h"
+#include "iceberg/table/commit.h"
+#include "iceberg/table/evolution.h"
+#include "iceberg/table/merge.h"
+#include "iceberg/table/snapshot_builder.h"
+#include "iceberg/table/table_files.h"
+#include "iceberg/table/task_reader.h"
+#include "storage/location.h"
+
+namespace weir::destinations {
+namespace {
+
+using pipeline::WriteMode;
+
+/// A write's files, and what committing them takes.
+struct Staged {
+  iceberg::SnapshotPlan plan;
+  int64_t rows = 0;
+  int64_t copied_rows = 0;  // In the files that are removed only to be written again.
+  /// Fails where the write must not be committed on top of this table. May be null.
+  std::function<Status(const iceberg::TableMetadata&)> check;
+};
+
+std::vector<std::string> partition_texts(const std::vector<PartitionBy>& partitions) {
+  std::vector<std::string> texts;
+  texts.reserve(partitions.size());
+  for (const PartitionBy& partition : partitions)
+    texts.push_back(ascii_lower(to_string(partition)));
+  return texts;
+}
+
+/// A catalog that manages a table may lay it out anew, and Databricks shows its clustering columns
+/// as partitions. So there, only the definition says what an overwrite replaces.
+bool has_managed_layout(const TableSite& site) {
+  return catalog_mode(site.definition) == pipeline::CatalogMode::managed;
+}
+
+Status check_partitions(const TableSite& site, const iceberg::TableMetadata& table) {
+  std::vector<PartitionBy> actual;
+  for (const iceberg::PartitionField& field : table.spec().fields) {
+    const iceberg::Field* source = table.schema().find(field.source_id);
+    if (source != nullptr && field.transform.kind != TransformKind::always_null)
+      actual.push_back({source->name, field.transform});
+  }
+  const auto wanted = partition_texts(site.definition.writing.partition_by);
+  if (wanted.empty() || wanted == partition_texts(actual)) return {};
+  if (has_managed_layout(site) && site.definition.writing.mode != WriteMode::overwrite) return {};
+  return fail(
+      ErrorKind::invalid,
+      fmt("the table is {}, so it cannot be written by {}",
+          actual.empty() ? "not partitioned" : "partitioned by " + listed(partition_texts(actual)),
+          listed(wanted)),
+      "Partitions are chosen when a table is created. Load into a new pipeline, or set partitionBy "
+      "and reset this one.");
+}
+
+Result<Staged> stage_overwrite(const TableSite& site, iceberg::WriteTarget& target, Staged staged) {
+  staged.plan.operation = "overwrite";
+  // A run gets here with no rows only where it was asked to empty the table.
+  if (target.spec.spec.is_unpartitioned() || staged.plan.added.empty() ||
+      (has_managed_layout(site) && site.definition.writing.partition_by.empty())) {
+    staged.plan.removes = [](const iceberg::DataFile&) { return true; };
+    return staged;
+  }
+  std::set<std::string> partitions;
+  for (const iceberg::DataFile& file : staged.plan.added)
+    partitions.insert(iceberg::key_of(file.partition));
+  const int32_t spec_id = target.spec.spec.id;
+  staged.plan.removes = [=](const iceberg::DataFile& file) {
+    return file.spec_id == spec_id && partitions.contains(iceberg::key_of(file.partition));
+  };
+  staged.plan.summary["replace-partitions"] = "true";
+  staged.check = [&store = target.store, spec_id](const iceberg::TableMetadata& table) -> Status {
+    if (table.current_snapshot() == nullptr) return {};
+    for (const iceberg::ManifestFile& manifest :
+         WEIR_TRY(iceberg::read_manifest_list(store, *table.current_snapshot()))) {
+      if (manifest.spec_id == spec_id || manifest.holds_deletes || !manifest.may_have_live_files())
+        continue;
+      return fail(ErrorKind::unsupported,
+                  "some of the table's files are partitioned in an earlier way, so their "
+                  "partitions cannot be replaced",
+                  "Run `weir table compact` first, which rewrites them.");
+    }
+    return {};
+  };
+  return staged;
+}
+
+Result<Staged> stage(const TableSite& site, iceberg::WriteTarget& target,
+                     const iceberg::TableMetadata& table, RowSource& rows,
+                     pipeline::Journal& journal) {
+  Staged staged{
+      .plan = {.id = {random_positive()}, .write_id = target.write_id, .schema = target.schema}};
+  if (site.definition.writing.mode != WriteMode::merge) {
+    staged.plan.added = WEIR_TRY(iceberg::write_data_files(target, rows));
+    for (const iceberg::DataFile& file : staged.plan.added) staged.rows += file.record_count;
+    return site.definition.writing.mode == WriteMode::overwrite
+               ? stage_overwrite(site, target, std::move(staged))
+               : staged;
+  }
+  iceberg::Merge merge =
+      WEIR_TRY(iceberg::merge_rows(target, table, rows, site.definition.writing.keys));
+  if (merge.duplicates > 0) {
+    journal.warn(duplicate_keys_warning(merge.duplicates));
+  }
+  journal.note(fmt("merged: {} replaced, and {} rewritten", count_of(merge.replaced, "row"),
+                   count_of(merge.files_rewritten, "file")));
+  staged.rows = merge.rows;
+  staged.plan.operation = "overwrite";
+  staged.plan.added = std::move(merge.rewrite.added);
+  staged.plan.removes = std::move(merge.rewrite.removes);
+  staged.check = std::move(merge.rewrite.check);
+  return staged;
+}
+
+/// Adds to a write that replaces a column's field the rewrite of every file that would have stayed.
+/// `table` has the new schema already.
+Result<Staged> with_old_rows(const TableSite& site, iceberg::WriteTarget& target,
+                             const iceberg::TableMetadata& table, Staged staged,
+                             pipeline::Journal& journal) {
+  std::vector<iceberg::ScanTask> tasks =
+      WEIR_TRY(iceberg::plan_scan(target.store, table, table.current_snapshot()));
+  iceberg::Rewrite rewrite = iceberg::replacing_all(target.store, table, tasks);
+  std::erase_if(tasks, [&](const iceberg::ScanTask& task) {
+    return staged.plan.removes && staged.plan.removes(task.file);
+  });
+  const auto read = [&](const iceberg::ScanTask& task, const BatchSink& sink) {
+    return iceberg::read_task(target.store, table, task, target.schema, sink);
+  };
+  target.write_id += carried_mark;
+  // First, so that readers meet rows in the order loaded.
+  staged.plan.added.insert_range(
+      staged.plan.added.begin(),
+      WEIR_TRY(iceberg::copy_files(target, tasks, read, progress_of(site))));
+  for (const iceberg::ScanTask& task : tasks) staged.copied_rows += task.file.record_count;
+  if (!tasks.empty())
+    journal.note(fmt("rewrote {} with the new type", count_of(std::ssize(tasks), "file")));
+  staged.plan.operation = "overwrite";
+  staged.plan.removes = std::move(rewrite.removes);
+  staged.check = [first = std::move(rewrite.check), second = std::move(staged.check)](
+                     const iceberg::TableMetadata& current) -> Status {
+    WEIR_TRY(first(current));
+    return second ? second(current) : Status();
+  };
+  return staged;
+}
+
+int64_t replaced_rows(const iceberg::TableChange& change) {
+  for (const iceberg::Update& update : change.updates) {
+    if (const auto* added = std::get_if<iceberg::AddSnapshot>(&update))
+      return added->snapshot.figure("deleted-records").value_or(0);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Result<iceberg::Schema> check_writable(const TableSite& site, const iceberg::TableMetadata& table,
+                                       const Columns& columns) {
+  if (table.format_version != 2) {
+    return fail(ErrorKind::unsupported,
+                fmt("the table has Iceberg format version {}, and Weir writes only version 2",
+                    table.format_version));
+  }
+  // Databricks keeps a managed table's data beside the Iceberg root that it reports.
+  std::string root = catalog_mode(site.definition) == pipeline::CatalogMode::managed
+                         ? storage::normalize(table.location)
+                         : site.location;
+  if (root != site.location && root.ends_with("/_iceberg")) root = parent_folder(root);
+  for (const std::string& folder : {table.data_folder(), table.metadata_folder()}) {
+    if (storage::normalize(folder) == root || storage::is_under(folder, root)) continue;
+    return fail(ErrorKind::denied,
+                fmt("the table asks for its files to be written to {}, outside {}", folder, root),
+                "Remove its write.data.path or write.metadata.path property.");
+  }
+  WEIR_TRY(check_partitions(site, table));
+  return WEIR_TRY(iceberg::evolve_schema(table, columns)).value_or(table.schema());
+}
+
+Result<pipeline::Written> write_snapshot(TableSite& site, OpenTable& table, RowSource& rows,
+                                         pipeline::Journal& journal) {
+  const iceberg::TableMetadata& base = table.table.metadata;
+  WriteIntent intent = WriteIntent::for_table(table);
+  const iceberg::Schema schema = WEIR_TRY(check_writable(site, base, rows.columns()));
+  iceberg::WriteTarget target{.store = *table.store,
+                              .scratch = journal.scratch(),
+                              .cancellation = site.context.cancellation,
+                              .schema = schema,
+                              .spec = WEIR_TRY(spec_for(base, schema)),
+                              .folder = intent.data_folder,
+                              .write_id = intent.write_id};
+  target.file_size = base.number_property("write.target-file-size-bytes", target.file_size);
+  WEIR_TRY(journal.save_intent(intent.serialize()));
+  for (const std::string& change : type_changes(base.schema(), schema))
+    journal.note("changed column " + change);
+  std::optional<iceberg::TableMetadata> retyped;
+  if (!iceberg::replaced_columns(base.schema(), schema).empty())
+    retyped = WEIR_TRY(iceberg::apply_change(base, "", iceberg::change_schema(base, schema)));
+  Staged staged = WEIR_TRY(stage(site, target, retyped ? *retyped : base, rows, journal));
+  if (retyped) staged = WEIR_TRY(with_old_rows(site, target, *retyped, std::move(staged), journal));
+  intent.rows = staged.rows;
+  staged.plan.summary.merge(run_stamp(site, journal.facts(), intent.write_id, staged.rows));
+
+  const iceberg::SnapshotId snapshot = staged.plan.id;
+  iceberg::SnapshotBuilder builder(*table.store, base, std::move(staged.plan));
+  const auto prepare = [&](const iceberg::Table& current) -> Result<iceberg::TableChange> {
+    // Before the first attempt too: an open commit may have landed just before `base` was read.
+    WEIR_TRY(journal.check_earlier_runs());
+    if (intent.attempt && !table.entry && current.metadata.uuid == base.uuid)
+      WEIR_TRY(check_owner(site.context, site.definition.name, current.metadata));
+    if (staged.check && current.metadata.uuid == base.uuid)
+      WEIR_TRY(staged.check(current.metadata));
+    iceberg::TableChange change = WEIR_TRY(builder.build(current.metadata));
+    if (site.definition.writing.mode == WriteMode::overwrite && !intent.attempt)
+      WEIR_TRY(check_shrink(site.context.settings, journal,
+                            replaced_rows(change) - staged.copied_rows, intent.rows));
+    intent.attempt = {snapshot, current.metadata.head()};
+    WEIR_TRY(journal.save_intent(intent.serialize()));
+    return change;
+  };
+  const auto has_landed = [&](const iceberg::TableMetadata& now) {
+    return now.find_snapshot(snapshot) != nullptr;
+  };
+  auto committed = iceberg::commit_with_retries(*table.catalog, table.table, {prepare, has_landed},
+                                                site.context.cancellation);
+  if (!committed) {
+    if (committed.error().kind != ErrorKind::outcome_unknown &&
+        std::exchange(intent.attempt, std::nullopt)) {
+      best_effort("saving an intent",
+                  journal.save_intent(intent.serialize()));  // Lets its files go at once.
+    }
+    return fail(retyped && table.entry ? explain_refused_replacement(committed.error())
+                                       : committed.error());
+  }
+  table.table = *std::move(committed);
+  best_effort("removing unused manifests", iceberg::remove_all(*table.store, builder.superseded()));
+  return pipeline::Written{staged.rows, table.reference(snapshot)};
+}
+
+}  // namespace weir::destinations
