@@ -85,6 +85,7 @@ Reply run_writing(const Operation& operation, const Call& call, const access::Au
     if (outcome.outcome != access::Outcome::failure || operation.failure_event.empty()) return {};
     Json data = *reply.body;
     data[outcome.resource_type] = outcome.resource_name;
+    if (operation.failure_notice != nullptr) data = operation.failure_notice(data);
     return Notifications(call.context.database).add(operation.failure_event, data, now_ms());
   });
   return reply;

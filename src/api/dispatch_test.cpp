@@ -11,13 +11,18 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
+struct SavedNote {
+  std::string pipeline;
+  WEIR_RECORD("", pipeline);
+};
+
 /// Saves a note, and then fails or throws if its text says so.
-Result<Reply> save_note(const Call& call) {
+Result<SavedNote> save_note(const Call& call) {
   const std::string text = call.input["pipeline"].text();
   WEIR_TRY(call.context.database.execute("INSERT INTO notes VALUES ($1)", {text}));
   if (text == "fail") return fail(ErrorKind::invalid, "asked to fail");
   if (text == "throw") throw std::runtime_error("asked to throw");
-  return Reply::of({{"pipeline", text}});
+  return SavedNote{text};
 }
 
 class DispatchTest : public state::DatabaseTest {

@@ -2,16 +2,14 @@
 
 #include <algorithm>
 
-#include "api/overview/feature.h"
 #include "api/queue/operations.h"
 
 namespace weir::api {
 
 const std::vector<Feature>& features() {
   static const std::vector<Feature> all = {
-      loading_feature(),   pipeline_feature(), queue_feature(),
-      tap_feature(),       lineage_feature(),  mirror_feature(),
-      discovery_feature(), access_feature(),   overview_feature()};
+      loading_feature(), pipeline_feature(), queue_feature(),     tap_feature(),
+      lineage_feature(), mirror_feature(),   discovery_feature(), access_feature()};
   return all;
 }
 

@@ -77,6 +77,9 @@ struct Operation {
   std::string streams;
   /// The event that webhooks are sent when it fails, such as "sync.failed".
   std::string failure_event;
+  /// What they are told of the reply's body, where that could quote rows. Otherwise they get it
+  /// all.
+  Json (*failure_notice)(const Json& body) = nullptr;
   /// Saves what is to be kept of a failure, whose input may be unchecked and its caller denied.
   Status (*after_failure)(const Call&) = nullptr;
 

@@ -24,6 +24,7 @@
 /// member appears under its name in camel case, and the functions in `record_syntax` change how. A
 /// member may be a text, a number, a boolean, an enum, a `Json`, one of the types below, another
 /// record, or a vector, map, variant or optional of those. An empty optional is null.
+/// Writing moves from the members, so none may be listed twice.
 #define WEIR_RECORD(schema_name, ...)                                     \
   ::weir::JsonRecord json_record() {                                      \
     using namespace ::weir::record_syntax;                                \
@@ -209,7 +210,9 @@ struct JsonTraits<std::optional<T>> {
     return value ? JsonMember(*value, choices).write() : Json();
   }
   static bool read(std::optional<T>& value, std::string_view choices, const Json& json) {
-    return json.is_null() || JsonMember(value.emplace(), choices).read(json);
+    if (json.is_null()) return true;
+    value = T{};
+    return JsonMember(*value, choices).read(json);
   }
   static Json schema(const JsonMember& use, JsonSchemas& schemas) {
     Json schema = part_schema<T>(use, schemas);

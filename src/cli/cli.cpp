@@ -77,27 +77,23 @@ Error with_flag_names(const Invocation& invocation, Error error) {
 
 /// Shows a reply whose rows, if any, went to `printer`.
 Result<int> show(const Invocation& invocation, const api::Reply& reply, ResultPrinter* printer) {
-  const JsonReader body(*reply.body);
-  const bool is_typed = invocation.operation != nullptr && invocation.operation->handler.show;
-  const bool streamed = invocation.operation != nullptr && !invocation.operation->streams.empty();
-  if (streamed && !reply.failure) {
-    // Its result has been printed.
-  } else if (reply.failure && invocation.json) {
-    WEIR_TRY(print(to_pretty_text(*reply.body) + "\n"));
-  } else if (!reply.failure ||
-             (body.is_object() &&
-              body["checks"].present())) {  // A report is wanted most when it fails.
-    WEIR_TRY(printer != nullptr
-                 ? printer->finish(*reply.body)
-                 : print(invocation.json ? to_pretty_text(*reply.body) + "\n"
-                         : is_typed      ? invocation.operation->handler.show(*reply.body).text
-                                         : render(invocation.operation->command, body)));
+  const api::Operation* operation = invocation.operation;
+  api::ReplyText shown;
+  if (invocation.json) {
+    shown.text = to_pretty_text(*reply.body) + "\n";
+  } else if (operation != nullptr && operation->handler.show) {
+    shown = operation->handler.show(reply);
+  } else if (operation != nullptr) {
+    shown = {reply.failure ? "" : render(operation->command, JsonReader(*reply.body)),
+             reply.warnings};
+  }
+  if (printer != nullptr && !reply.failure) {
+    WEIR_TRY(printer->finish(read_json<api::QueryResult>(*reply.body)));
+  } else if (reply.failure || operation == nullptr || operation->streams.empty()) {
+    WEIR_TRY(print(shown.text));
   }
   WEIR_TRY(flush_output());
-  // A run that is only being looked at shows its warnings among its events.
-  if (!invocation.json && body.is_object() && !body["events"].present()) {
-    for (const std::string& warning : body["warnings"].texts()) print_warning(warning);
-  }
+  for (const std::string& warning : shown.warnings) print_warning(warning);
   if (reply.failure && !invocation.json) print_error(with_flag_names(invocation, *reply.failure));
   return reply.failure ? api::exit_status(reply.failure->kind) : 0;
 }

@@ -150,6 +150,18 @@ std::unexpected<Error> wrong_usage(CLI::App& root, std::string problem) {
                   words.empty() ? "" : " "));
 }
 
+/// `doctor --live` is an operation of its own, because it writes and so takes another capability.
+Status choose_live_check(Invocation& invocation) {
+  const auto has = [&](const char* name) { return invocation.words.contains(name); };
+  if (!has("live") && !has("schema") && !has("report")) return {};
+  if (!has("live") || !has("secret") || !has("schema") || has("pipeline")) {
+    return fail(ErrorKind::usage, "a live check takes a secret and a schema, and no pipeline",
+                "Run `weir doctor --live --secret NAME --schema CATALOG.SCHEMA`.");
+  }
+  invocation.operation = api::find_operation("POST /api/v1/doctor/live");
+  return {};
+}
+
 }  // namespace
 
 Result<Invocation> parse_command_line(std::vector<std::string> arguments) {
@@ -200,6 +212,7 @@ Result<Invocation> parse_command_line(std::vector<std::string> arguments) {
     return wrong_usage(root, fmt("a command is needed: {}", listed(commands, "or")));
   }
   invocation.operation = &*chosen;
+  if (chosen->command == "doctor") WEIR_TRY(choose_live_check(invocation));
   invocation.json = invocation.json || invocation.format == "json";
   return invocation;
 }

@@ -1,12 +1,11 @@
 #include "cli/result_printer.h"
 
 #include "api/csv_text.h"
-#include "api/pipelines/result_json.h"
+#include "api/reply_text.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "cli/terminal.h"
-#include "cli/text_table.h"
 
 namespace weir::cli {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 class TablePrinter final : public ResultPrinter {
  public:
   Status begin(const std::vector<ResultColumn>& columns) override {
-    std::vector<TextTable::Heading> headings;
+    std::vector<api::TextTable::Heading> headings;
     headings.reserve(columns.size());
     for (const auto& [name, kind] : columns)
       headings.push_back({name, kind == ValueKind::number || kind == ValueKind::decimal});
@@ -29,16 +28,16 @@ class TablePrinter final : public ResultPrinter {
     return table_->held_rows() >= 1000 ? print(table_->take_text()) : Status();
   }
 
-  Status finish(const Json& reply) override {
+  Status finish(const api::QueryResult& result) override {
     WEIR_TRY(print(table_->take_text()));
     if (!is_terminal(1)) return {};
-    const std::string rows = count_of(reply.value("count", int64_t{0}), "row");
-    return print(reply.contains("truncated") ? fmt("\nThe first {}. --limit shows more.\n", rows)
-                                             : fmt("\n{}\n", rows));
+    const std::string rows = count_of(result.count, "row");
+    return print(result.truncated ? fmt("\nThe first {}. --limit shows more.\n", rows)
+                                  : fmt("\n{}\n", rows));
   }
 
  private:
-  std::optional<TextTable> table_;
+  std::optional<api::TextTable> table_;
 };
 
 class CsvPrinter final : public ResultPrinter {
@@ -62,7 +61,7 @@ class CsvPrinter final : public ResultPrinter {
     return print(line + "\n");
   }
 
-  Status finish(const Json&) override { return {}; }
+  Status finish(const api::QueryResult&) override { return {}; }
 
  private:
   std::string field(std::string_view value, ValueKind kind) const {
@@ -88,10 +87,10 @@ class JsonPrinter final : public ResultPrinter {
     return held_.size() >= piece_size ? spool_.write(std::exchange(held_, {})) : Status();
   }
 
-  Status finish(const Json& reply) override {
-    Json rest = reply;
-    rest.erase("columns");
-    WEIR_TRY(print(fmt(R"({"columns":{},"results":[)", to_text(reply.at("columns")))));
+  Status finish(const api::QueryResult& result) override {
+    Json rest = json_of(result);
+    for (const char* key : {"columns", "results"}) rest.erase(key);
+    WEIR_TRY(print(fmt(R"({"columns":{},"results":[)", to_text(result.columns))));
     for (int64_t offset = 0, size = WEIR_TRY(spool_.size()); offset < size; offset += piece_size) {
       WEIR_TRY(print(WEIR_TRY(spool_.read_range(offset, piece_size))));
     }

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "api/pipelines/query_result.h"
 #include "base/folder.h"
-#include "base/json_fwd.h"
 #include "model/result_sink.h"
 
 namespace weir::cli {
@@ -12,8 +12,8 @@ namespace weir::cli {
 /// Prints a query's rows as they come, in flat memory.
 class ResultPrinter : public ResultSink {
  public:
-  /// Ends the output of a query that succeeded. `reply` has all but the rows.
-  virtual Status finish(const Json& reply) = 0;
+  /// Ends the output of a query that succeeded. `result` has all but the rows.
+  virtual Status finish(const api::QueryResult& result) = 0;
 };
 
 std::unique_ptr<ResultPrinter> table_printer();

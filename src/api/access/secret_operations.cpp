@@ -196,7 +196,7 @@ std::vector<Operation> secret_operations() {
        .capability = "secret:read",
        .tool = "get_platform_secret_fields",
        .handler = field_names,
-       .guidance = "A Databricks secret has host; an S3 secret has accessKey."},
+       .guidance = "A Databricks secret has host; a bucket's secret does not."},
       {.command = "secret delete",
        .summary = "Delete a secret",
        .parameters = {name},

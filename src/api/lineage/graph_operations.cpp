@@ -1,10 +1,9 @@
 #include <algorithm>
 
-#include "api/lineage/lineage_json.h"
 #include "api/lineage/operations.h"
-#include "api/loading/run_json.h"
-#include "base/clock.h"
-#include "base/json.h"
+#include "api/lineage/replies.h"
+#include "api/loading/run_replies.h"
+#include "base/text.h"
 #include "discovery/lineage/inference.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/recovery.h"
@@ -29,28 +28,28 @@ Result<lineage::WalkOptions> walk_options(const JsonReader& in, bool has_start) 
               "Name a pipeline, a tap or a table.");
 }
 
-Status add_runs(const Call& call, const pipeline::Definition& definition, Json& body) {
+Status add_runs(const Call& call, const pipeline::Definition& definition, ShownLineage& shown) {
   constexpr int64_t most_runs = 50;
   std::vector<pipeline::Run> runs =
       WEIR_TRY(pipeline::RunStore(call.context.database).recent(definition.name, most_runs));
   const auto landed = std::ranges::find_if(runs, &pipeline::Run::succeeded);
-  body["freshness"] = {{"state", "unknown"}};
+  shown.freshness = ShownLineage::LastLoad{};
   if (landed != runs.end()) {
     const bool has_failed_since = std::ranges::contains(
         runs.begin(), landed, pipeline::RunStatus::error, &pipeline::Run::status);
-    body["freshness"] = {{"state", has_failed_since ? "stale" : "fresh"},
-                         {"lastLandedAt", iso_instant(landed->finished_ms)},
-                         {"recordCount", landed->written.rows},
-                         {"latestRunId", landed->id}};
+    shown.freshness = {has_failed_since ? "stale" : "fresh",
+                       {landed->finished_ms},
+                       landed->written.rows,
+                       landed->id};
   }
   runs.resize(std::min(std::ssize(runs), call.input["runs"].integer_or(0)));
   if (call.input["runs"].present() && call.allows("job:read", definition))
-    body["runs"] = json_array(runs, run_summary);
+    shown.runs = each_of(runs, run_summary);
   return {};
 }
 
 /// The graph around `name`, or all of it.
-Result<Reply> trace(const Call& call, const std::string& name) {
+Result<ShownLineage> trace(const Call& call, const std::string& name) {
   const lineage::WalkOptions options = WEIR_TRY(walk_options(call.input, !name.empty()));
   pipeline::settle_abandoned_runs(call.context);
   lineage::Graph graph = WEIR_TRY(lineage::Graph::load(call.context, call.caller.grants));
@@ -65,41 +64,41 @@ Result<Reply> trace(const Call& call, const std::string& name) {
     if (start.empty() || id == start) starts.push_back(id);
   }
   const lineage::Region region = WEIR_TRY(walk(graph, starts, options));
-  Json body = region_json(region, start);
-  if (definition != nullptr) WEIR_TRY(add_runs(call, *definition, body));
+  ShownLineage shown = shown_region(region, start);
+  if (definition != nullptr) WEIR_TRY(add_runs(call, *definition, shown));
   if (definition != nullptr && options.with_columns) {
-    body["columns"] = column_lineage_json(*definition, WEIR_TRY(graph.columns_of(*definition)),
-                                          call.context.settings);
+    shown.columns =
+        shown_columns(*definition, WEIR_TRY(graph.columns_of(*definition)), call.context.settings);
   }
   if (equal_ignoring_case(call.input["format"].text_or(""), "mermaid"))
-    body["mermaid"] = to_mermaid(region);
+    shown.mermaid = to_mermaid(region);
   warnings.append_range(region.warnings);
   if (region.is_cut) {
     warnings.push_back(
         fmt("only the nearest {} nodes are shown. Raise the limit, or start elsewhere.",
             options.most_nodes));
   }
-  body["warnings"] = warnings;
-  return Reply::of(std::move(body));
+  shown.warnings = warnings;
+  return shown;
 }
 
-Result<Reply> trace_typed(const Call& call) {
+Result<ShownLineage> trace_typed(const Call& call) {
   const std::string type = ascii_lower(call.input["nodeType"].text_or(""));
   const std::string name = call.input["name"].text_or("");
   return trace(call, type.empty() || name.empty() ? name : fmt("{}:{}", type, name));
 }
 
-Result<Reply> pipeline_columns(const Call& call) {
+Result<PipelineColumns> pipeline_columns(const Call& call) {
   const std::string name = call.input["pipeline"].text();
   WEIR_TRY(call.require_for_pipeline("pipeline:read", name));
   const auto definition = WEIR_TRY(pipeline::DefinitionStore(call.context.database).get(name));
   std::vector<std::string> warnings;
   if (call.input["infer"].boolean_or(false))
     warnings = WEIR_TRY(lineage::infer_columns(call.context, definition));
-  Json body = column_lineage_json(definition, WEIR_TRY(column_lineage(call.context, definition)),
-                                  call.context.settings);
-  put_unless_empty(body, "warnings", warnings);
-  return Reply::of(std::move(body));
+  PipelineColumns shown = shown_columns(
+      definition, WEIR_TRY(column_lineage(call.context, definition)), call.context.settings);
+  shown.warnings = warnings;
+  return shown;
 }
 
 Parameter infer_parameter() {
@@ -129,19 +128,6 @@ std::vector<Parameter> with_walk_parameters(std::vector<Parameter> parameters) {
   return parameters;
 }
 
-constexpr const char* lineage_shape = R"(Lineage{
-  node?: LineageNode{id: string, type: 'source'|'tap'|'pipeline'|'dataset'|'catalog', name: string,
-    catalog?: string, tags?: string[], format?: string, authority?: 'authoritative'|'derived'},
-  upstream?: LineageNode[], downstream?: LineageNode[], nodes?: LineageNode[],
-  edges: LineageEdge{from: string, to: string, historical: boolean,
-    evidence: 'definition'|'runs'|'warehouse'}[],
-  columnEdges?: ColumnEdge{from: string, fromColumn: string, to: string, toColumn: string,
-    confidence: 'exact'|'inferred'|'observed'}[],
-  truncated?: boolean,
-  freshness?: {state: 'fresh'|'stale'|'unknown', lastLandedAt?: string, recordCount?: integer,
-    latestRunId?: string},
-  runs?: RunSummary[], columns?: ColumnLineage, mermaid?: string, warnings: string[]})";
-
 }  // namespace
 
 std::vector<Operation> lineage_operations() {
@@ -151,8 +137,7 @@ std::vector<Operation> lineage_operations() {
        .parameters = {pipeline_parameter(), infer_parameter()},
        .capability = "metadata:read",
        .route = "GET /api/v1/lineage/columns/{pipeline}",
-       .handler = pipeline_columns,
-       .result = column_lineage_shape},
+       .handler = pipeline_columns},
       {.command = "lineage",
        .summary = "Show where data comes from and where it goes",
        .details = "From sources and taps, through pipelines, to the tables and views that a mirror "
@@ -166,7 +151,6 @@ std::vector<Operation> lineage_operations() {
        .capability = "metadata:read",
        .route = "GET /api/v1/lineage",
        .handler = +[](const Call& call) { return trace(call, call.input["node"].text_or("")); },
-       .result = lineage_shape,
        .checks_scopes = true},
       {.summary = "Show what is upstream and downstream of a source, tap, pipeline or table",
        .parameters = with_walk_parameters(
@@ -180,7 +164,6 @@ std::vector<Operation> lineage_operations() {
        .route = "GET /api/v1/lineage/{nodeType}/{name}",
        .tool = "get_lineage",
        .handler = trace_typed,
-       .result = lineage_shape,
        .guidance =
            "It joins Weir's taps and pipelines to the lineage that Databricks recorded, as of "
            "the last sync. To see what a change to one column would affect, give column and "

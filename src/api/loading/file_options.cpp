@@ -48,7 +48,7 @@ std::vector<Parameter> file_parameters() {
       {"records", text, "--records KEY", "The key under which a JSON object lists the rows"},
       {.name = "sourceSecret",
        .spelling = "--source-secret NAME",
-       .help = "The secret with the keys for s3:// inputs; by default, the usual AWS credentials",
+       .help = "The secret for inputs in cloud storage; by default, that cloud's usual credentials",
        .names = Names::secret,
        .local_only = true},
   };

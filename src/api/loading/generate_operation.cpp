@@ -7,7 +7,25 @@
 namespace weir::api {
 namespace {
 
-Result<Reply> generate(const Call& call) {
+struct DraftView {
+  std::string name;
+  JsonObject source, destination;
+  WEIR_RECORD("", name, source, destination);
+};
+
+struct DraftDefinition {
+  RawJson<DraftView> definition;
+  std::vector<std::string> warnings;
+  WEIR_RECORD("DraftDefinition", members_of(definition), unless_empty(warnings));
+
+  std::string text() const {
+    Json draft = *definition.json;
+    draft.erase("warnings");
+    return to_pretty_text(draft) + "\n";
+  }
+};
+
+Result<DraftDefinition> generate(const Call& call) {
   const JsonReader& in = call.input;
   pipeline::LoadRequest sample;
   std::vector<std::string> names;
@@ -28,8 +46,7 @@ Result<Reply> generate(const Call& call) {
   const pipeline::Draft draft = WEIR_TRY(pipeline::draft_definition(call.context, sample));
   Json body = pipeline::to_json(draft.definition);
   body.erase("version");
-  put_unless_empty(body, "warnings", draft.warnings);
-  return Reply::of(std::move(body));
+  return DraftDefinition{RawJson<DraftView>::of(std::move(body)), draft.warnings};
 }
 
 }  // namespace
@@ -56,9 +73,6 @@ Operation generate_operation() {
           .capability = "pipeline:create",
           .route = "POST /api/v1/pipeline/generate",
           .handler = generate,
-          .result =
-              "DraftDefinition{name: string, source: map<any>, destination: map<any>, "
-              "warnings?: string[]}",
           .checks_scopes = true};  // It reads nothing but what its caller sends.
 }
 

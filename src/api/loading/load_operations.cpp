@@ -2,46 +2,16 @@
 
 #include "api/loading/file_options.h"
 #include "api/loading/operations.h"
-#include "api/loading/run_json.h"
-#include "base/json.h"
+#include "api/loading/run_replies.h"
+#include "base/text.h"
 #include "pipeline/definition_json.h"
 #include "pipeline/load.h"
+#include "storage/stores.h"
 
 namespace weir::api {
 
 using pipeline::read_choice;
-using pipeline::spelling;
 using pipeline::spellings;
-
-namespace {
-
-Json file_to_json(const formats::FileFacts& file) {
-  Json json = {{"name", file.name}, {"format", spelling(file.format)}};
-  put_unless_empty(json, "encoding", file.encoding);
-  if (file.delimiter) json["delimiter"] = std::string(1, *file.delimiter);
-  put_if_set(json, "skipRows", file.skipped_rows);
-  put_unless_empty(json, "sheet", file.sheet);
-  return json;
-}
-
-/// What was given or guessed, under the names of the options that set it.
-Json reading_to_json(const pipeline::LoadReport& report) {
-  constexpr size_t most_listed = 100;
-  Json json = {
-      {"fileCount", report.files.size()},
-      {"files",
-       json_array(std::span(report.files).first(std::min(report.files.size(), most_listed)),
-                  file_to_json)}};
-  const auto& mark = report.notation.decimal_mark;
-  const auto& order = report.notation.date_order;
-  const auto& serials = report.notation.date_serials;
-  if (mark) json["decimalMark"] = spelling(*mark);
-  if (order) json["dateOrder"] = spelling(*order);
-  if (serials) json["dateSerials"] = spelling(*serials);
-  return json;
-}
-
-}  // namespace
 
 void check_token_size(const JsonReader& in) {
   constexpr size_t most_bytes = 1000;  // PostgreSQL cannot index much more.
@@ -78,48 +48,25 @@ Result<pipeline::LoadRequest> read_load_request(const JsonReader& in) {
 
 namespace {
 
-Reply load_reply(const pipeline::LoadRequest& request, const Result<pipeline::LoadReport>& outcome,
-                 bool dry) {
-  const pipeline::LoadReport report =
-      outcome ? *outcome
-              : pipeline::LoadReport{{.pipeline = request.pipeline,
-                                      .status = pipeline::RunStatus::error,
-                                      .error = outcome.error()}};
-
-  Json body = run_result(report.run);
-  if (!outcome) {
-    for (const char* key : {"mode", "source", "version", "durationMs"}) body.erase(key);
-  }
-  if (!outcome || dry) body.erase("runId");
-  if (report.run.succeeded() && !report.repeated) {
-    body["columns"] = json_array(report.columns, [](const Column& column) {
-      return Json{{"name", column.name}, {"type", to_string(column.type)}};
-    });
-  }
-  if (!report.files.empty()) body["reading"] = reading_to_json(report);
-  if (report.created_pipeline) body["createdPipeline"] = true;
-  if (report.repeated) body["repeated"] = true;
-  if (dry) body.update({{"dryRun", true}, {"steps", report.steps}});
-  return Reply::of(std::move(body), report.run.error);
-}
-
-Result<Reply> load(const Call& call) {
+Result<LoadResult> load(const Call& call) {
   pipeline::LoadRequest request = WEIR_TRY(read_load_request(call.input));
   request.via_warehouse = call.input["via"].present();
-  return run_load(call.context, request, call.input["dryRun"].boolean_or(false));
+  request.dry_run = call.input["dryRun"].boolean_or(false);
+  return run_load(call.context, request);
 }
 
 }  // namespace
 
-Reply run_load(const pipeline::Context& context, pipeline::LoadRequest request, bool dry) {
-  request.dry_run = dry;
-  return load_reply(request, pipeline::load(context, request), dry);
+LoadResult run_load(const pipeline::Context& context, const pipeline::LoadRequest& request) {
+  return load_result(request.pipeline, pipeline::load(context, request), request.dry_run);
 }
 
 Operation load_operation() {
   using enum ParameterKind;
   std::vector<Parameter> parameters = {
-      {"files", files, "FILE", "Files, folders or s3:// locations, or - for standard input", true},
+      {"files", files, "FILE",
+       fmt("Files, folders or {} locations, or - for standard input", storage::cloud_schemes()),
+       true},
       {.name = "pipeline",
        .spelling = "--pipeline NAME",
        .help = "The pipeline to load into; by default, named after the file",
@@ -149,7 +96,7 @@ Operation load_operation() {
        "Let an overwrite more than halve the rows, where the settings forbid that"},
       {.name = "via",
        .spelling = "--via ENGINE",
-       .help = "Have a Databricks pipeline's SQL warehouse read s3:// files by itself",
+       .help = "Have a Databricks pipeline's SQL warehouse read files in cloud storage by itself",
        .choices = {"warehouse"},
        .local_only = true}};
   parameters.append_range(file_parameters());
@@ -171,7 +118,6 @@ Operation load_operation() {
           .effect = Effect::writes,
           .capability = "document:upload",
           .handler = load,
-          .result = load_result_shape(),
           .audit = "pipeline/load"};
 }
 

@@ -8,11 +8,12 @@
 #include "pipeline/definition_store.h"
 #include "pipeline/input/draft.h"
 #include "pipeline/target.h"
+#include "storage/stores.h"
 
 namespace weir::api {
 namespace {
 
-Result<Reply> create_pipeline(const Call& call) {
+Result<SavedPipeline> create_pipeline(const Call& call) {
   if (call.input["codegenRule"].present() || call.input["codegenTransform"].present()) {
     return fail(ErrorKind::unsupported, "Weir does not generate code from instructions",
                 "Create the pipeline without them. Then add dataQuality.rules or "
@@ -37,17 +38,17 @@ Result<Reply> create_pipeline(const Call& call) {
   }
   pipeline::DefinitionStore definitions(call.context.database);
   const auto before = WEIR_TRY(definitions.find(definition.name));
-  Json body = *WEIR_TRY(save_definition(call, "pipeline:create", definition, "")).body;
+  SavedPipeline saved = WEIR_TRY(save_definition(call, "pipeline:create", definition, ""));
   if (before) warnings.append_range(losses(*before, WEIR_TRY(definitions.get(definition.name))));
-  for (const std::string& warning : warnings) body["warnings"].push_back(warning);
-  return Reply::of(std::move(body));
+  saved.warnings.append_range(warnings);
+  return saved;
 }
 
 Status after_failed_creation(const Call& call) {
   return record_failed_apply(call, call.input["pipeline"], call.input["catalog"]);
 }
 
-Result<Reply> set_catalog(const Call& call) {
+Result<SavedPipeline> set_catalog(const Call& call) {
   auto definition =
       WEIR_TRY(pipeline::DefinitionStore(call.context.database).get(call.input["pipeline"].text()));
   definition.catalog = call.input["catalog"].text();
@@ -69,7 +70,7 @@ std::vector<Parameter> creation_parameters() {
        "A label that groups pipelines in Weir. It is not a Unity Catalog catalog"},
       {"delimiter", text, "", "Of a CSV file; found from the file by default"},
       {"header", flag, "", "Whether a CSV file's first line names the columns; true by default"},
-      {"credentialsSecret", text, "", "The secret of the workspace, or of the S3 bucket"},
+      {"credentialsSecret", text, "", "The secret of the workspace, or of the bucket"},
       {"keyFields", texts, "",
        "Columns that identify a row, so that loads merge instead of appending"},
       {"database", text, "", "databricks: the Unity Catalog catalog"},
@@ -78,10 +79,12 @@ std::vector<Parameter> creation_parameters() {
       {"warehouse", text, "", "databricks: the SQL warehouse's id, unless the secret has it"},
       {"truncate", flag, "", "databricks: each load replaces all rows"},
       {"provider", text, "",
-       "objectstore: s3, or minio for the built-in store, which is the default"},
-      {"bucket", text, "", "objectstore: the S3 bucket"},
+       fmt("objectstore: {}, or minio for the built-in store, which is the default",
+           join(storage::providers(), ", "))},
+      {"bucket", text, "",
+       "objectstore: the bucket, as a location spells it between its scheme and its path"},
       {"prefix", text, "", "objectstore: the table's folder"},
-      {"endpoint", text, "", "objectstore: the URL of a server that is not AWS"},
+      {"endpoint", text, "", "objectstore: the URL of a server that is not the cloud's own"},
       {"fileFormat",
        text,
        "",
@@ -117,7 +120,6 @@ std::vector<Operation> agent_operations() {
            .capability = "pipeline:create",
            .tool = "create_pipeline",
            .handler = create_pipeline,
-           .result = saved_shape,
            .guidance = "The name alone makes an Iceberg table in the built-in store. A sample file "
                        "sets the columns, "
                        "and is not loaded; without one, the first upload_data does. An existing "
@@ -133,7 +135,6 @@ std::vector<Operation> agent_operations() {
            .capability = "pipeline:update",
            .tool = "set_catalog",
            .handler = set_catalog,
-           .result = saved_shape,
            .guidance = "It never changes where data lands.",
            .audit = "pipeline/apply"}};
 }

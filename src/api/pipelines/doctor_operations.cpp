@@ -1,10 +1,11 @@
 #include <array>
 
-#include "api/dispatch.h"
 #include "api/install.h"
 #include "api/pipelines/operations.h"
 #include "api/pipelines/saving.h"
-#include "base/json.h"
+#include "api/reply_text.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "base/version.h"
 #include "doctor/doctor.h"
 #include "doctor/live/round_trip.h"
@@ -13,30 +14,52 @@
 namespace weir::api {
 namespace {
 
-constexpr const char* live_route = "POST /api/v1/doctor/live";
+struct ShownCheck : doctor::Check {
+  WEIR_RECORD("DoctorCheck", subject, step, renamed("status", one_of(verdict, "ok|warning|failed")),
+              detail, unless_empty(fix));
+};
 
-Json check_json(const doctor::Check& check) {
-  Json json = {
-      {"subject", check.subject},
-      {"step", check.step},
-      {"status", std::array{"ok", "warning", "failed"}.at(static_cast<size_t>(check.verdict))},
-      {"detail", check.detail}};
-  put_unless_empty(json, "fix", check.fix);
-  return json;
-}
+/// The checks with nothing in them that identifies a workspace, to attach to a bug report.
+struct ShareableReport {
+  std::string weir;
+  std::vector<ShownCheck> checks;
+  WEIR_RECORD("", weir, checks);
+};
 
-Json report_json(const doctor::Report& report) {
-  return {{"status", report.has_failure() ? "error" : "success"},
-          {"checks", json_array(report.checks, check_json)},
-          {"grants", report.grants}};
-}
+struct DoctorReport {
+  std::string status;
+  std::vector<ShownCheck> checks;
+  std::vector<std::string> grants, warnings;
+  std::optional<ShareableReport> report;  // Of a live check.
+  std::string report_file, error;
+  std::optional<Error> failure;
+  WEIR_RECORD("DoctorReport", one_of(status, "success|error"), checks, grants, unless_empty(report),
+              unless_empty(report_file), unless_empty(warnings), unless_empty(error));
 
-/// To a program, a report of failed checks is still an answer.
-Reply report_reply(const Call& call, const doctor::Report& report, Json body) {
-  if (!report.has_failure() || call.caller.remote) return Reply::of(std::move(body));
-  const Error failure{ErrorKind::invalid, "some checks failed"};
-  body["error"] = failure.message;
-  return Reply::of(std::move(body), failure);
+  static constexpr bool text_explains_failure = true;
+  std::string text() const {
+    std::string lines = checks.empty() ? "There are no secrets or pipelines to check.\n" : "";
+    std::string subject;
+    for (const ShownCheck& check : checks) {
+      if (std::exchange(subject, check.subject) != check.subject)
+        lines += printable(subject) + "\n";
+      const char* verdict =
+          std::array{"ok", "warning", "failed"}.at(static_cast<size_t>(check.verdict));
+      lines += fact(verdict, fmt("{}: {}", check.step, check.detail)) + fact("", check.fix);
+    }
+    return grants.empty() ? lines
+                          : fmt("{}\nFor an admin to run:\n\n{}\n\n", lines, join(grants, "\n"));
+  }
+};
+
+/// Failed checks fail a command, but are an ordinary answer to a remote caller.
+DoctorReport shown_report(const Call& call, const doctor::Report& report) {
+  DoctorReport shown{report.has_failure() ? "error" : "success", each_as<ShownCheck>(report.checks),
+                     report.grants};
+  if (!report.has_failure() || call.caller.remote) return shown;
+  shown.error = "some checks failed";
+  shown.failure = {ErrorKind::invalid, shown.error};
+  return shown;
 }
 
 /// In an install of its own, so that the caller's gains no pipeline, run or mirror.
@@ -54,40 +77,26 @@ Result<doctor::RoundTrip> round_trip(const Call& call) {
                                 [&](const std::string& text) { context.observer.say(text); });
 }
 
-Result<Reply> examine_live(const Call& call) {
+Result<DoctorReport> examine_live(const Call& call) {
   const doctor::RoundTrip trip = WEIR_TRY(round_trip(call));
-  Json body = report_json(trip.report);
-  body["report"] = {{"weir", version()}, {"checks", json_array(trip.shareable.checks, check_json)}};
+  DoctorReport shown = shown_report(call, trip.report);
+  shown.report = {version(), each_as<ShownCheck>(trip.shareable.checks)};
   if (!call.caller.remote) {
     const std::string path =
         call.input["report"].text_or(call.context.settings.home + "/doctor-report.json");
     const Status written =
-        write_atomically(path, to_pretty_text(body["report"]) + "\n", /*replace=*/true);
+        write_atomically(path, to_pretty_text(json_of(*shown.report)) + "\n", /*replace=*/true);
     if (written) {
-      body["reportFile"] = path;
+      shown.report_file = path;
       call.context.observer.say(fmt("The report to attach to a bug report is in {}", path));
     } else {
-      body["warnings"].push_back(written.error().within("the report was not saved").describe());
+      shown.warnings.push_back(written.error().within("the report was not saved").describe());
     }
   }
-  return report_reply(call, trip.report, std::move(body));
+  return shown;
 }
 
-/// The command line's way to the live operation, which writes, and so has its own capability.
-Result<Reply> hand_over_to_live(const Call& call) {
-  if (!call.input["live"].present() || !call.input["secret"].present() ||
-      !call.input["schema"].present() || call.input["pipeline"].present()) {
-    return fail(ErrorKind::usage, "a live check takes a secret and a schema, and no pipeline",
-                "Run `weir doctor --live --secret NAME --schema CATALOG.SCHEMA`.");
-  }
-  return dispatch(*find_operation(live_route), call.context, call.caller,
-                  WEIR_TRY(parse_json(call.input.source_without({"live"}))));
-}
-
-Result<Reply> examine(const Call& call) {
-  if (call.input["live"].present() || call.input["schema"].present() ||
-      call.input["report"].present())
-    return hand_over_to_live(call);
+Result<DoctorReport> examine(const Call& call) {
   if (call.input["pipeline"].present()) {
     const auto definition = WEIR_TRY(
         pipeline::DefinitionStore(call.context.database).find(call.input["pipeline"].text()));
@@ -100,7 +109,7 @@ Result<Reply> examine(const Call& call) {
   }
   const doctor::Report report = WEIR_TRY(doctor::examine(
       call.context, call.input["secret"].maybe_text(), call.input["pipeline"].maybe_text()));
-  return report_reply(call, report, report_json(report));
+  return shown_report(call, report);
 }
 
 }  // namespace
@@ -139,16 +148,13 @@ std::vector<Operation> doctor_operations() {
        .route = "GET /api/v1/doctor",
        .tool = "run_doctor",
        .handler = examine,
-       .result = "DoctorReport{status: 'success'|'error', checks: {subject: string, step: string, "
-                 "status: "
-                 "'ok'|'warning'|'failed', detail: string, fix?: string}[], grants: string[]}",
        .guidance =
            "Use it when a connection or a permission fails, and pass the grants on to an admin.",
        .checks_scopes = true},
       {.summary = "Run the whole round trip in a scratch schema, and report what differed",
        .parameters = {{"secret",
                        text,
-                       "",
+                       "--secret NAME",
                        "The workspace's secret, which names a warehouse",
                        true,
                        {},
@@ -157,12 +163,8 @@ std::vector<Operation> doctor_operations() {
                       report},
        .effect = Effect::writes,
        .capability = "pipeline:create",
-       .route = live_route,
+       .route = "POST /api/v1/doctor/live",
        .handler = examine_live,
-       .result = "LiveDoctorReport{status: 'success'|'error', checks: DoctorCheck{subject: string, "
-                 "step: string, status: 'ok'|'warning'|'failed', detail: string, fix?: string}[], "
-                 "grants: string[], report: {weir: string, checks: DoctorCheck[]}, reportFile?: "
-                 "string, warnings?: string[]}",
        .audit = "unity-catalog/doctor"}};
 }
 

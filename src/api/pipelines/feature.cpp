@@ -11,9 +11,9 @@ Feature pipeline_feature() {
   feature.migrations.push_back(pipeline::column_change_migrations());
   for (const pipeline::DestinationKind& kind : pipeline::destination_kinds())
     feature.migrations.append_range(kind.migrations);
-  for (const auto part :
-       {query_operations, pipeline_operations, version_operations, lifecycle_operations,
-        agent_operations, table_operations, column_operations, doctor_operations})
+  for (const auto part : {query_operations, pipeline_operations, version_operations,
+                          lifecycle_operations, agent_operations, table_operations,
+                          column_operations, doctor_operations, overview_operations})
     feature.operations.append_range(part());
   return feature;
 }

@@ -1,27 +1,47 @@
-#include "api/loading/run_json.h"
+#include "api/loading/run_replies.h"
 #include "api/pipelines/operations.h"
 #include "api/pipelines/saving.h"
 #include "api/queue/cancel.h"
-#include "base/json.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/wording.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/lifecycle.h"
 
 namespace weir::api {
 namespace {
 
-Json erased_json(const std::string& name, const pipeline::Erased& erased) {
-  return {{"pipeline", name},
-          {"deletedFiles", erased.files},
-          {"kept", erased.kept},
-          {"warnings", erased.warnings}};
+struct ErasedData : pipeline::Erased {
+  std::string pipeline;
+  bool kept_data = false;
+  WEIR_RECORD("Erased", pipeline, renamed("deletedFiles", files), kept, warnings,
+              unless_empty(kept_data));
+};
+
+std::string reset_text(const ErasedData& erased) {
+  return fmt("Reset {}, deleting {}.\n", printable(erased.pipeline),
+             count_of(erased.files, "file"));
 }
 
-Result<Reply> reset(const Call& call) {
+std::string deleted_text(const ErasedData& erased) {
+  const std::string name = printable(erased.pipeline);
+  if (erased.kept_data) return fmt("Deleted the pipeline {}, and kept its data.\n", name);
+  return fmt("Deleted the pipeline {} and {}.\n", name, count_of(erased.files, "file"));
+}
+
+std::string adopted_text(const ChangedTable& adopted) {
+  const RunTable& table = adopted.table;
+  return fmt("The table at {} now belongs to {}.\n",
+             printable(table.location.empty() ? table.name : table.location),
+             printable(adopted.pipeline));
+}
+
+Result<ErasedData> reset(const Call& call) {
   const std::string name = call.input["pipeline"].text();
-  return Reply::of(erased_json(name, WEIR_TRY(pipeline::reset_pipeline(call.context, name))));
+  return ErasedData{WEIR_TRY(pipeline::reset_pipeline(call.context, name)), name};
 }
 
-Result<Reply> remove(const Call& call) {
+Result<ErasedData> remove(const Call& call) {
   const JsonReader& in = call.input;
   const bool keep_data = in["keepData"].boolean_or(false) || !in["deleteData"].boolean_or(true);
   const bool keep_config =
@@ -32,20 +52,17 @@ Result<Reply> remove(const Call& call) {
   if (keep_config) return reset(call);
   const std::string name = in["pipeline"].text();
   WEIR_TRY(require_no_uploads(call.context, name));
-  Json body =
-      erased_json(name, WEIR_TRY(pipeline::delete_pipeline(call.context, name, !keep_data)));
-  if (keep_data) body["keptData"] = true;
-  return Reply::of(std::move(body));
+  return ErasedData{WEIR_TRY(pipeline::delete_pipeline(call.context, name, !keep_data)), name,
+                    keep_data};
 }
 
-Result<Reply> adopt(const Call& call) {
+Result<ChangedTable> adopt(const Call& call) {
   const std::string name = call.input["pipeline"].text();
   WEIR_TRY(
       within("adopting takes over a table that may be anyone's", call.require("pipeline:update")));
   if (!WEIR_TRY(pipeline::DefinitionStore(call.context.database).exists(name)))
     WEIR_TRY(require_new_pipeline(call, name));
-  const pipeline::TableRef table = WEIR_TRY(pipeline::adopt_table(call.context, name));
-  return Reply::of({{"pipeline", name}, {"table", to_json(table)}, {"warnings", Json::array()}});
+  return ChangedTable{name, {WEIR_TRY(pipeline::adopt_table(call.context, name))}};
 }
 
 }  // namespace
@@ -53,9 +70,6 @@ Result<Reply> adopt(const Call& call) {
 std::vector<Operation> lifecycle_operations() {
   using enum ParameterKind;
   const Parameter name = pipeline_parameter();
-  const char* erased =
-      "Erased{pipeline: string, deletedFiles: integer, kept: string[], warnings: string[], "
-      "keptData?: boolean}";
   return {
       {.command = "pipeline adopt",
        .summary = "Take over the Iceberg or Databricks table that a pipeline writes to",
@@ -67,8 +81,7 @@ std::vector<Operation> lifecycle_operations() {
        .capability = "pipeline:update",
        .route = "POST /api/v1/pipeline/adopt",
        .tool = "adopt_table",
-       .handler = adopt,
-       .result = "{pipeline: string, table: map<string>, warnings: string[]}",
+       .handler = {adopt, adopted_text},
        .guidance = "Its former owner can no longer write to it, so use it only when a person has "
                    "asked for that.",
        .audit = "pipeline/adopt"},
@@ -81,8 +94,7 @@ std::vector<Operation> lifecycle_operations() {
        .capability = "pipeline:delete",
        .route = "POST /api/v1/pipeline/reset",
        .tool = "reset_pipeline",
-       .handler = reset,
-       .result = erased,
+       .handler = {reset, reset_text},
        .guidance =
            "It cannot be undone. A table in Unity Catalog is never dropped: read the warnings.",
        .audit = "pipeline/reset"},
@@ -98,8 +110,7 @@ std::vector<Operation> lifecycle_operations() {
        .capability = "pipeline:delete",
        .route = "DELETE /api/v1/pipeline",
        .tool = "delete_pipeline",
-       .handler = remove,
-       .result = erased,
+       .handler = {remove, deleted_text},
        .guidance =
            "It cannot be undone. A table in Unity Catalog is never dropped: read the warnings.",
        .audit = "pipeline/delete"}};

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "api/features.h"
+#include "api/loading/run_replies.h"
 
 // The parts of this feature, one for each source file.
 namespace weir::api {
@@ -15,6 +16,15 @@ std::vector<Operation> agent_operations();
 std::vector<Operation> table_operations();
 std::vector<Operation> column_operations();
 std::vector<Operation> doctor_operations();
+std::vector<Operation> overview_operations();
+
+/// What every operation that changes a table answers.
+struct ChangedTable {
+  std::string pipeline;
+  RunTable table;
+  std::vector<std::string> warnings;
+  WEIR_RECORD("", pipeline, table, warnings);
+};
 
 /// The parameter `snapshot`, which is text because JSON's numbers lose the last digits of an id.
 Result<std::optional<int64_t>> snapshot_id(const JsonReader& input);

@@ -1,11 +1,15 @@
-#include "api/pipelines/catalog_status_json.h"
+#include "api/pipelines/catalog_status.h"
+#include "api/pipelines/definition_view.h"
 #include "api/pipelines/operations.h"
 #include "api/pipelines/saving.h"
+#include "api/reply_text.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "pipeline/codec/shown_definitions.h"
 #include "pipeline/definition_json.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/recovery.h"
+#include "storage/stores.h"
 
 namespace weir::api {
 namespace {
@@ -16,7 +20,7 @@ pipeline::DefinitionStore settled_definitions(const Call& call) {
   return pipeline::DefinitionStore(call.context.database);
 }
 
-Result<Reply> apply(const Call& call) {
+Result<SavedPipeline> apply(const Call& call) {
   return save_definition(call, "pipeline:create",
                          WEIR_TRY(pipeline::parse_definition(call.input["definition"].source())),
                          call.input["changeNote"].text_or(""));
@@ -28,47 +32,61 @@ Status after_failed_apply(const Call& call) {
   return record_failed_apply(call, definition["name"], definition["catalog"]);
 }
 
-Result<Reply> list(const Call& call) {
+std::string place_text(const DefinitionView::To& destination) {
+  if (const auto& database = destination.database)
+    return fmt("{}.{}.{}", database->db_name, database->schema, database->table);
+  const auto store = destination.object_store.value_or(DefinitionView::Store{});
+  if (store.provider == "minio") return fmt("{} in the built-in store", store.prefix_key);
+  return fmt("{}/{}", storage::bucket_location(store.provider, store.destination_bucket_override),
+             store.prefix_key);
+}
+
+std::string pipeline_list(const std::vector<DefinitionJson>& definitions) {
+  if (definitions.empty())
+    return fmt("No pipelines yet. Create one with: {} load FILE\n", own_command());
+  TextTable table({{"Pipeline"},
+                   {"Version", true},
+                   {"Columns", true},
+                   {"Format"},
+                   {"Destination"},
+                   {"Catalog"}});
+  for (const DefinitionView& definition : each_of(definitions, &DefinitionJson::view)) {
+    const auto& store = definition.destination.object_store;
+    table.add({definition.name, std::to_string(definition.version),
+               std::to_string(definition.source.schema_properties.fields.size()),
+               store ? store->file_format : "databricks", place_text(definition.destination),
+               definition.catalog});
+  }
+  return table.take_text();
+}
+
+Result<std::vector<DefinitionJson>> list(const Call& call) {
   pipeline::settle_abandoned_runs(call.context);
-  Json body = Json::array();
+  std::vector<DefinitionJson> readable;
   for (const auto& shown : WEIR_TRY(pipeline::shown_definitions(call.context.database, {}))) {
     if (call.caller.grants.allows("pipeline:read",
                                   {.pipeline = shown.name, .catalog = shown.catalog}))
-      body.push_back(*shown.json);
+      readable.push_back({shown.json});
   }
-  return Reply::of(std::move(body));
+  return readable;
 }
 
-Result<Reply> show(const Call& call) {
+Result<DefinitionJson> show(const Call& call) {
   const std::string name = call.input["pipeline"].text();
   const auto version = call.input["version"].maybe_integer();
   auto definitions = settled_definitions(call);
   if (!version) {
     const auto shown = WEIR_TRY(pipeline::shown_definitions(call.context.database, name));
-    if (!shown.empty()) return Reply{shown.front().json};
+    if (!shown.empty()) return DefinitionJson{shown.front().json};
   }
-  return Reply::of(
+  return DefinitionJson::of(
       to_json(WEIR_TRY(version ? definitions.get_version(name, *version) : definitions.get(name))));
 }
 
-Result<Reply> unity_catalog(const Call& call) {
-  return Reply::of(WEIR_TRY(catalog_status(
-      call.context, WEIR_TRY(settled_definitions(call).get(call.input["pipeline"].text())))));
+Result<ShownCatalogStatus> unity_catalog(const Call& call) {
+  return catalog_status(call.context,
+                        WEIR_TRY(settled_definitions(call).get(call.input["pipeline"].text())));
 }
-
-constexpr const char* definition_shape = R"(Definition{
-  name: string, version: integer, catalog?: string, tags?: string[], authoritative?: boolean,
-  source: {schemaProperties: {fields: Field{name: string, type?: string, comment?: string}[]}},
-  destination: {
-    schemaProperties?: {fields: Field[]},
-    objectStore?: {provider: string, prefixKey: string, fileFormat: string, writeMode: string,
-      destinationBucketOverride?: string, endpoint?: string, credentialsSecret?: string,
-      keyFields?: string[], partitionBy?: string[], deleteBeforeWrite?: boolean},
-    database?: {credentialsSecret: string, dbName: string, schema: string, table: string,
-      warehouse?: string, keyFields?: string[], truncateBeforeWrite?: boolean}},
-  dataQuality?: any, transformation?: any, provenance?: {stamp: boolean, fields?: string[]},
-  unityCatalog?: {enabled: boolean, credentialsSecret?: string, catalog?: string, schema?: string,
-    catalogMode?: string}})";
 
 }  // namespace
 
@@ -102,7 +120,6 @@ std::vector<Operation> pipeline_operations() {
        .route = "POST /api/v1/pipeline",
        .tool = "apply_pipeline",
        .handler = apply,
-       .result = saved_shape,
        .guidance =
            "Use it to change a pipeline: take the whole definition from get_pipeline, edit it, and "
            "send it back. For a new pipeline, create_pipeline is simpler.",
@@ -114,8 +131,7 @@ std::vector<Operation> pipeline_operations() {
        .capability = "pipeline:read",
        .route = "GET /api/v1/pipelines",
        .tool = "list_pipelines",
-       .handler = list,
-       .result = std::string(definition_shape) + "[]",
+       .handler = {list, pipeline_list},
        .guidance = "A pipeline loads files into one table. To look for data by subject, use "
                    "find_data instead.",
        .checks_scopes = true},
@@ -126,7 +142,6 @@ std::vector<Operation> pipeline_operations() {
        .route = "GET /api/v1/pipeline",
        .tool = "get_pipeline",
        .handler = show,
-       .result = "Definition",
        .guidance = "It has the columns with their types, and where the table is."},
       {.command = "pipeline unity-catalog",
        .summary = "Show how a pipeline stands in Unity Catalog",
@@ -135,7 +150,6 @@ std::vector<Operation> pipeline_operations() {
        .route = "GET /api/v1/pipelines/{pipeline}/unity-catalog",
        .tool = "get_unity_catalog_state",
        .handler = unity_catalog,
-       .result = catalog_status_shape,
        .guidance = "Use it when a run warned about annotations, lineage or registration: it has "
                    "the last error "
                    "and any missing grant."}};

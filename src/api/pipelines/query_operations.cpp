@@ -1,8 +1,7 @@
 #include "api/pipelines/operations.h"
-#include "api/pipelines/result_json.h"
+#include "api/pipelines/query_result.h"
 #include "api/server_settings.h"
 #include "api/times.h"
-#include "base/clock.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "pipeline/definition_store.h"
@@ -34,25 +33,19 @@ class Collector final : public ResultSink {
     if (bytes_ > most_reply_bytes)
       return fail(ErrorKind::too_large, "the result is larger than 64 MiB",
                   "Ask for fewer rows or columns.");
-    rows_.push_back(WEIR_TRY(parse_json(with_long_numbers_quoted(text))));
+    rows_.push_back({WEIR_TRY(parse_json(with_long_numbers_quoted(text)))});
     return {};
   }
 
-  Json body() && {
-    Json json = {
-        {"columns", json_array(columns_, [](const ResultColumn& column) { return column.name; })}};
-    if (next_ == nullptr) json["results"] = std::move(rows_);
-    json["count"] = count_;
-    json["kinds"] = json_array(columns_, [](const ResultColumn& column) {
-      return value_kind_names.at(static_cast<size_t>(column.kind));
-    });
-    return json;
+  QueryResult result() && {
+    return {each_of(columns_, &ResultColumn::name), each_of(columns_, &ResultColumn::kind),
+            std::move(rows_), count_};
   }
 
  private:
   ResultSink* next_;
   std::vector<ResultColumn> columns_;
-  Json rows_ = Json::array();
+  std::vector<JsonObject> rows_;
   int64_t count_ = 0;
   size_t bytes_ = 0;
 };
@@ -98,7 +91,7 @@ Status admit_pipeline(const Call& call, const query::Query& query, std::string_v
                 call.require("secret:read", {.secret = found->target->secret()}));
 }
 
-Result<Reply> answer_query(const Call& call, std::string_view capability) {
+Result<QueryResult> answer_query(const Call& call, std::string_view capability) {
   const query::Query query = WEIR_TRY(read_query(call));
   if (query.pipeline) WEIR_TRY(admit_pipeline(call, query, capability));
   // Each may take its whole memory limit.
@@ -115,24 +108,19 @@ Result<Reply> answer_query(const Call& call, std::string_view capability) {
   if (!outcome && outcome.error().kind == ErrorKind::timed_out)
     outcome.error().kind = ErrorKind::invalid;
   const query::QueryReport report = WEIR_TRY(std::move(outcome));
-  Json body = std::move(collector).body();
-  if (report.truncated) body["truncated"] = true;
-  put_unless_empty(body, "warnings", report.warnings);
-  put_if_set(body, "pipeline", query.pipeline);
-  put_unless_empty(body, "sql", report.sql);
-  put_unless_empty(body, "path", report.location);
-  put_unless_empty(body, "format", report.format);
-  if (report.snapshot)
-    body.update({{"snapshotId", std::to_string(*report.snapshot)},
-                 {"snapshotTimestamp", iso_instant(report.snapshot_ms)}});
-  return Reply::of(std::move(body));
+  QueryResult result = std::move(collector).result();
+  result.truncated = report.truncated;
+  result.warnings = report.warnings;
+  result.pipeline = query.pipeline.value_or("");
+  result.sql = report.sql;
+  result.path = report.location;
+  result.format = report.format;
+  if (report.snapshot) {
+    result.snapshot_id = std::to_string(*report.snapshot);
+    result.snapshot_timestamp = {report.snapshot_ms};
+  }
+  return result;
 }
-
-constexpr const char* query_shape = R"(QueryResult{
-  columns: string[], results: map<any>[], count: integer,
-  kinds: ('text'|'number'|'decimal'|'boolean'|'json')[], truncated?: boolean, warnings?: string[],
-  pipeline?: string, sql?: string, path?: string, format?: string, snapshotId?: string,
-  snapshotTimestamp?: string})";
 
 }  // namespace
 
@@ -161,7 +149,6 @@ std::vector<Operation> query_operations() {
        .route = "POST /api/v1/query/objectstore",
        .tool = "query_objectstore",
        .handler = +[](const Call& call) { return answer_query(call, "query:objectstore"); },
-       .result = query_shape,
        .guidance = "For Iceberg, Parquet and ORC pipelines. Give a pipeline to preview it, or sql "
                    "in DuckDB's "
                    "dialect, where pipelines are the table names. Aggregate in SQL instead of "
@@ -182,7 +169,6 @@ std::vector<Operation> query_operations() {
        .route = "POST /api/v1/query/databricks",
        .tool = "query_databricks",
        .handler = +[](const Call& call) { return answer_query(call, "query:databricks"); },
-       .result = "QueryResult",
        .guidance = "A stopped warehouse is started, which can take minutes. For other pipelines "
                    "use query_objectstore.",
        .checks_scopes = true}};

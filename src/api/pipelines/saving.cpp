@@ -1,8 +1,10 @@
 #include "api/pipelines/saving.h"
 
 #include "api/queue/staging.h"
-#include "base/json.h"
+#include "api/reply_text.h"
 #include "base/text.h"
+#include "base/unicode.h"
+#include "base/wording.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/lifecycle.h"
 #include "pipeline/run_store.h"
@@ -98,8 +100,8 @@ std::vector<std::string> secrets_of(const pipeline::Definition& definition) {
   return names;
 }
 
-Result<Reply> save_definition(const Call& call, std::string_view capability,
-                              const pipeline::Definition& given, const std::string& note) {
+Result<SavedPipeline> save_definition(const Call& call, std::string_view capability,
+                                      const pipeline::Definition& given, const std::string& note) {
   const auto current = WEIR_TRY(pipeline::DefinitionStore(call.context.database).find(given.name));
   WEIR_TRY(require_own_credentials(call, given, current));
   WEIR_TRY(call.require(capability, {.pipeline = given.name, .catalog = given.catalog}));
@@ -120,10 +122,13 @@ Result<Reply> save_definition(const Call& call, std::string_view capability,
   const pipeline::Definition saved =
       WEIR_TRY(pipeline::apply_definition(call.context, given, note));
   const auto warnings = WEIR_TRY(saved.target->review(call.context, saved));
-  return Reply::of({{"pipeline", saved.name},
-                    {"version", saved.version},
-                    {"warnings", warnings},
-                    {"codegenScripts", Json::array()}});
+  return SavedPipeline{saved.name, saved.version, warnings};
+}
+
+std::string SavedPipeline::text() const {
+  const std::string name = printable(pipeline);
+  return fmt("Saved version {} of {}. Load into it with: {} load FILE --pipeline {}\n", version,
+             name, own_command(), shell_word(name));
 }
 
 }  // namespace weir::api

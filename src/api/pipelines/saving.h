@@ -7,17 +7,24 @@
 
 namespace weir::api {
 
+struct SavedPipeline {
+  std::string pipeline;
+  int64_t version = 0;
+  std::vector<std::string> warnings;
+  std::vector<Json> codegen_scripts;  // Always empty; Datris' clients expect it.
+  WEIR_RECORD("SavedPipeline", pipeline, version, warnings, codegen_scripts);
+
+  std::string text() const;
+};
+
 /// Saves the definition as the next version, if the caller may have all that it reaches: its name
 /// and labels, its secrets, a program, another pipeline's folder, the server's own cloud
 /// credentials. Requires a transaction.
-Result<Reply> save_definition(const Call& call, std::string_view capability,
-                              const pipeline::Definition& given, const std::string& note);
+Result<SavedPipeline> save_definition(const Call& call, std::string_view capability,
+                                      const pipeline::Definition& given, const std::string& note);
 
 /// For a call that would make a pipeline of that name without giving a definition.
 Status require_new_pipeline(const Call& call, const std::string& name);
-
-constexpr const char* saved_shape =
-    "SavedPipeline{pipeline: string, version: integer, warnings: string[], codegenScripts: any[]}";
 
 /// The secrets that a definition names.
 std::vector<std::string> secrets_of(const pipeline::Definition& definition);

@@ -1,11 +1,13 @@
 #include <ranges>
 
-#include "api/loading/run_json.h"
+#include "api/loading/run_replies.h"
 #include "api/pipelines/operations.h"
+#include "api/reply_text.h"
 #include "api/times.h"
 #include "base/clock.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "base/unicode.h"
+#include "base/wording.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/lifecycle.h"
 #include "pipeline/recovery.h"
@@ -14,69 +16,124 @@
 namespace weir::api {
 namespace {
 
-Json snapshot_json(const pipeline::SnapshotInfo& snapshot, const std::string& marker) {
+struct ShownSnapshot {
+  std::string snapshot_id, parent_id, operation, run_id;
+  Instant committed_at;
+  bool current = false;
+  int64_t sequence_number = 0;
+  std::optional<int64_t> total_records;
+  TextMap summary;
+  WEIR_RECORD("Snapshot", snapshot_id, committed_at, operation, current, sequence_number,
+              unless_empty(parent_id), unless_empty(total_records), unless_empty(run_id), summary);
+};
+
+struct SnapshotList : ChangedTable {
+  std::vector<ShownSnapshot> snapshots;
+  WEIR_RECORD("", pipeline, snapshots, unless_empty(table), warnings);
+
+  std::string text() const {
+    if (snapshots.empty()) return fmt("{} has no snapshots yet.\n", printable(pipeline));
+    TextTable list({{"Snapshot"},
+                    {"Committed (UTC)"},
+                    {"Operation"},
+                    {"Total rows", true},
+                    {"Run"},
+                    {"Current"}});
+    for (const ShownSnapshot& one : snapshots) {
+      list.add({one.snapshot_id, short_time(one.committed_at), one.operation,
+                one.total_records ? with_commas(*one.total_records) : "", one.run_id,
+                one.current ? "yes" : ""});
+    }
+    return list.take_text();
+  }
+};
+
+struct CompactedTable : ChangedTable {
+  int64_t rewritten_files = 0, added_files = 0;
+  WEIR_RECORD("", members_of<ChangedTable>(*this), rewritten_files, added_files);
+
+  std::string text() const {
+    if (rewritten_files == 0) return fmt("{} has nothing to compact.\n", printable(pipeline));
+    return fmt("Rewrote {} of {} into {}.\n", count_of(rewritten_files, "file"),
+               printable(pipeline), with_commas(added_files));
+  }
+};
+
+struct ExpiredSnapshots : ChangedTable {
+  int64_t expired_snapshots = 0, deleted_files = 0, orphaned_files = 0;
+  WEIR_RECORD("", members_of<ChangedTable>(*this), expired_snapshots, deleted_files,
+              orphaned_files);
+
+  std::string text() const {
+    return fmt("Expired {} of {}, and deleted {} ({} orphaned).\n",
+               count_of(expired_snapshots, "snapshot"), printable(pipeline),
+               count_of(deleted_files, "file"), with_commas(orphaned_files));
+  }
+};
+
+struct RolledBackTable : ChangedTable {
+  std::vector<std::string> type_changes;
+  WEIR_RECORD("", members_of<ChangedTable>(*this), type_changes);
+
+  std::string text() const {
+    std::string lines = fmt("{} is now at snapshot {}.\n", printable(pipeline), table.snapshot_id);
+    for (const std::string& change : type_changes)
+      lines += fmt("Changed column {}.\n", printable(change));
+    return lines;
+  }
+};
+
+ShownSnapshot shown_snapshot(const pipeline::SnapshotInfo& snapshot, const std::string& marker) {
   TextMap summary = snapshot.summary;
-  Json json = {{"snapshotId", std::to_string(snapshot.id)},
-               {"committedAt", iso_instant(snapshot.committed_ms)},
-               {"operation", summary["operation"]},
-               {"current", snapshot.is_current},
-               {"sequenceNumber", snapshot.sequence_number}};
-  if (snapshot.parent) json["parentId"] = std::to_string(*snapshot.parent);
-  put_if_set(json, "totalRecords", parse_integer(summary["total-records"]));
-  put_unless_empty(json, "runId", summary[marker + ".runId"]);
-  json["summary"] = snapshot.summary;
-  return json;
+  return {.snapshot_id = std::to_string(snapshot.id),
+          .parent_id = snapshot.parent ? std::to_string(*snapshot.parent) : "",
+          .operation = summary["operation"],
+          .run_id = summary[marker + ".runId"],
+          .committed_at = {snapshot.committed_ms},
+          .current = snapshot.is_current,
+          .sequence_number = snapshot.sequence_number,
+          .total_records = parse_integer(summary["total-records"]),
+          .summary = snapshot.summary};
 }
 
-Result<Reply> snapshots(const Call& call) {
+Result<SnapshotList> snapshots(const Call& call) {
   pipeline::settle_abandoned_runs(call.context);
   const auto definition =
       WEIR_TRY(pipeline::DefinitionStore(call.context.database).get(call.input["pipeline"].text()));
   const pipeline::Snapshots found =
       WEIR_TRY(WEIR_TRY(definition.target->open(call.context, definition))->snapshots());
-  Json body = {
-      {"pipeline", definition.name},
-      {"snapshots",
-       json_array(found.all | std::views::reverse, [&](const pipeline::SnapshotInfo& snapshot) {
-         return snapshot_json(snapshot, call.context.settings.marker);
-       })}};
-  if (found.table) body["table"] = to_json(*found.table);
-  body["warnings"] = found.warnings;
-  return Reply::of(std::move(body));
+  SnapshotList list{
+      {definition.name, {found.table.value_or(pipeline::TableRef{})}, found.warnings}};
+  for (const pipeline::SnapshotInfo& snapshot : found.all | std::views::reverse)
+    list.snapshots.push_back(shown_snapshot(snapshot, call.context.settings.marker));
+  return list;
 }
 
-Reply upkeep_reply(const Call& call, const pipeline::Upkeep& upkeep, const Json& figures) {
-  Json body = {{"pipeline", call.input["pipeline"].text()},
-               {"table", to_json(upkeep.table)},
-               {"warnings", upkeep.warnings}};
-  body.update(figures);
-  return Reply::of(std::move(body));
+ChangedTable changed_table(const Call& call, const pipeline::Upkeep& upkeep) {
+  return {call.input["pipeline"].text(), {upkeep.table}, upkeep.warnings};
 }
 
-Result<Reply> compact(const Call& call) {
+Result<CompactedTable> compact(const Call& call) {
   const auto upkeep = WEIR_TRY(pipeline::maintain_table(call.context, call.input["pipeline"].text(),
                                                         &pipeline::Destination::compact));
-  return upkeep_reply(
-      call, upkeep, {{"rewrittenFiles", upkeep.files_removed}, {"addedFiles", upkeep.files_added}});
+  return CompactedTable{changed_table(call, upkeep), upkeep.files_removed, upkeep.files_added};
 }
 
-Result<Reply> expire(const Call& call) {
+Result<ExpiredSnapshots> expire(const Call& call) {
   const int64_t age_ms = WEIR_TRY(parse_age(call.input["olderThan"].text()));
   const auto upkeep = WEIR_TRY(pipeline::maintain_table(
       call.context, call.input["pipeline"].text(),
       [&](pipeline::Destination& table) { return table.expire(now_ms() - age_ms); }));
-  return upkeep_reply(call, upkeep,
-                      {{"expiredSnapshots", upkeep.snapshots_removed},
-                       {"deletedFiles", upkeep.files_removed},
-                       {"orphanedFiles", upkeep.orphans_removed}});
+  return ExpiredSnapshots{changed_table(call, upkeep), upkeep.snapshots_removed,
+                          upkeep.files_removed, upkeep.orphans_removed};
 }
 
-Result<Reply> rollback(const Call& call) {
+Result<RolledBackTable> rollback(const Call& call) {
   const int64_t snapshot = *WEIR_TRY(snapshot_id(call.input));
   const auto upkeep = WEIR_TRY(pipeline::maintain_table(
       call.context, call.input["pipeline"].text(),
       [&](pipeline::Destination& table) { return table.roll_back(snapshot); }));
-  return upkeep_reply(call, upkeep, {{"typeChanges", upkeep.type_changes}});
+  return RolledBackTable{changed_table(call, upkeep), upkeep.type_changes};
 }
 
 }  // namespace
@@ -90,9 +147,6 @@ Result<std::optional<int64_t>> snapshot_id(const JsonReader& input) {
 std::vector<Operation> table_operations() {
   using enum ParameterKind;
   const Parameter name = pipeline_parameter();
-  const auto upkeep = [](const char* figures) {
-    return fmt("{pipeline: string, table: map<string>, warnings: string[], {}}", figures);
-  };
   return {
       {.command = "table snapshots",
        .summary = "List a table's snapshots, newest first",
@@ -101,12 +155,6 @@ std::vector<Operation> table_operations() {
        .route = "GET /api/v1/table/snapshots",
        .tool = "list_snapshots",
        .handler = snapshots,
-       .result =
-           "{pipeline: string, snapshots: Snapshot{snapshotId: string, committedAt: string, "
-           "operation: "
-           "string, current: boolean, sequenceNumber: integer, parentId?: string, totalRecords?: "
-           "integer, runId?: string, summary: map<string>}[], table?: map<string>, warnings: "
-           "string[]}",
        .guidance = "For Iceberg pipelines. query_objectstore can read the table as it was at one."},
       {.command = "table compact",
        .summary = "Rewrite small files into large ones",
@@ -117,7 +165,6 @@ std::vector<Operation> table_operations() {
        .route = "POST /api/v1/table/compact",
        .tool = "compact_table",
        .handler = compact,
-       .result = upkeep("rewrittenFiles: integer, addedFiles: integer"),
        .guidance = "Use it when many small loads have made an Iceberg table slow to query. Rows do "
                    "not change.",
        .audit = "pipeline/compact"},
@@ -132,7 +179,6 @@ std::vector<Operation> table_operations() {
        .route = "POST /api/v1/table/expire",
        .tool = "expire_snapshots",
        .handler = expire,
-       .result = upkeep("expiredSnapshots: integer, deletedFiles: integer, orphanedFiles: integer"),
        .guidance = "It frees storage. The current rows stay, but the table cannot be rolled back "
                    "that far again.",
        .audit = "pipeline/expire"},
@@ -145,7 +191,6 @@ std::vector<Operation> table_operations() {
        .route = "POST /api/v1/table/rollback",
        .tool = "rollback_table",
        .handler = rollback,
-       .result = upkeep("typeChanges: string[]"),
        .guidance =
            "Use it to undo a bad load into an Iceberg table. Take the id from list_snapshots.",
        .audit = "pipeline/rollback"}};

@@ -1,10 +1,10 @@
-#include "api/loading/run_json.h"
+#include "api/loading/run_replies.h"
 #include "api/queue/cancel.h"
 #include "api/queue/operations.h"
 #include "api/queue/run_status.h"
 #include "api/queue/staging.h"
 #include "api/queue/upload_runs.h"
-#include "base/json.h"
+#include "api/reply_text.h"
 #include "base/text.h"
 #include "pipeline/recovery.h"
 #include "pipeline/run_store.h"
@@ -12,28 +12,57 @@
 namespace weir::api {
 namespace {
 
-Result<Reply> runs(const Call& call) {
-  pipeline::settle_abandoned_runs(call.context);
-  if (call.input["publisherToken"].present())
-    return Reply::of(WEIR_TRY(publisher_status(call, call.input["publisherToken"].text())));
-  if (!call.input["pipelineToken"].present()) return Reply::of(WEIR_TRY(recent_jobs(call)));
-  return Reply::of(
-      job_details(WEIR_TRY(find_job(call, call.input["pipelineToken"].text(), "job:read"))));
+using Runs = std::variant<std::vector<RunSummary>, RunDetails>;
+
+std::string runs_text(const Runs& runs) {
+  const auto* one = std::get_if<RunDetails>(&runs);
+  return one != nullptr ? one->text() : run_list_text(std::get<0>(runs));
 }
+
+Result<Runs> runs(const Call& call) {
+  pipeline::settle_abandoned_runs(call.context);
+  if (!call.input["pipelineToken"].present()) return recent_jobs(call);
+  return job_details(WEIR_TRY(find_job(call, call.input["pipelineToken"].text(), "job:read")));
+}
+
+Result<PublisherStatus> runs_of_publisher(const Call& call) {
+  pipeline::settle_abandoned_runs(call.context);
+  return publisher_status(call, call.input["publisherToken"].text());
+}
+
+using DatrisStatus =
+    std::variant<std::vector<RunSummary>, std::vector<RunEvent>, RunDetails, PublisherStatus>;
 
 /// By a token, and without `withRollup`, Datris answers with the events alone.
-Result<Reply> status(const Call& call) {
-  Reply reply = WEIR_TRY(runs(call));
-  if (reply.body->is_array() || call.input["withRollup"].boolean_or(false)) return reply;
-  return Reply::of(reply.body->at("events"));
+Result<DatrisStatus> status(const Call& call) {
+  const auto shown = [&](auto found) -> DatrisStatus {
+    if constexpr (requires { found.events; }) {
+      if (!call.input["withRollup"].boolean_or(false)) return std::move(found.events);
+    }
+    return found;
+  };
+  if (call.input["publisherToken"].present()) return shown(WEIR_TRY(runs_of_publisher(call)));
+  return std::visit(shown, WEIR_TRY(runs(call)));
 }
 
-Result<Reply> resolve(const Call& call) {
+struct CancelledRun {
+  std::string run_id, pipeline;
+  enum class State { cancelled, cancelling } status{};
+  WEIR_RECORD("", run_id, pipeline, one_of(status, "cancelled|cancelling"));
+
+  std::string text() const {
+    if (status == State::cancelled) return fmt("Cancelled run {} before it started.\n", run_id);
+    return fmt("Asked run {} to stop. See what became of it with: {} runs {}\n", run_id,
+               own_command(), run_id);
+  }
+};
+
+Result<RunDetails> resolve(const Call& call) {
   const Job job = WEIR_TRY(find_job(call, call.input["runId"].text(), "job:update"));
   const bool landed = call.input["landed"].boolean_or(false);
   if (landed == call.input["failed"].boolean_or(false))
     return fail(ErrorKind::usage, "say either --landed or --failed");
-  return Reply::of(run_details(WEIR_TRY(pipeline::resolve_run(call.context, job.run.id, landed))));
+  return run_details(WEIR_TRY(pipeline::resolve_run(call.context, job.run.id, landed)));
 }
 
 /// Ends an upload that no worker has started.
@@ -49,7 +78,7 @@ Result<bool> withdraw(const pipeline::Context& context, Upload upload) {
   return withdrawn;
 }
 
-Result<Reply> cancel(const Call& call) {
+Result<CancelledRun> cancel(const Call& call) {
   pipeline::settle_abandoned_runs(call.context);
   const Job job = WEIR_TRY(find_job(call, call.input["runId"].text(), "job:kill"));
   if (job.run.status != pipeline::RunStatus::processing) {
@@ -60,9 +89,8 @@ Result<Reply> cancel(const Call& call) {
   const bool withdrawn = job.upload && WEIR_TRY(withdraw(call.context, *job.upload));
   if (!withdrawn)
     WEIR_TRY(request_cancel(call.context.database, job.upload ? job.upload->token : job.run.id));
-  return Reply::of({{"runId", job.run.id},
-                    {"pipeline", job.run.pipeline},
-                    {"status", withdrawn ? "cancelled" : "cancelling"}});
+  using enum CancelledRun::State;
+  return CancelledRun{job.run.id, job.run.pipeline, withdrawn ? cancelled : cancelling};
 }
 
 }  // namespace
@@ -90,16 +118,13 @@ std::vector<Operation> run_operations() {
                       .help = "The run's id, or its upload's token",
                       .required = true,
                       .aliases = {"pipelineToken"}};
-  const std::string group =
-      "PublisherStatus{rollup: RunRollup, events: RunEvent[], truncated?: boolean}";
   return {{.command = "runs",
            .summary = "List recent runs, or show one with its events",
            .parameters = selection,
            .capability = "job:read",
            .route = "GET /api/v1/runs",
            .tool = "get_job_status",
-           .handler = runs,
-           .result = fmt("{}[]|{}", run_summary_shape(), run_details_shape()),
+           .handler = {runs, runs_text},
            .guidance = "Give the pipeline_token from upload_data to follow one load: its status is "
                        "processing, success, "
                        "warning or error, and an error comes with its fix. Without one it lists "
@@ -110,14 +135,12 @@ std::vector<Operation> run_operations() {
            .capability = "job:read",
            .route = "GET /api/v1/pipeline/status",
            .handler = status,
-           .result = "RunSummary[]|RunEvent[]|RunDetails|" + group,
            .checks_scopes = true},
           {.summary = "Show how all the loads of one publisher token stand",
            .parameters = {{publisher.name, text, "", publisher.help, true}},
            .capability = "job:read",
            .tool = "get_pipeline_status",
-           .handler = runs,
-           .result = group,
+           .handler = runs_of_publisher,
            .guidance = "Use it after run_tap. They have ended once rollup.allDone is true.",
            .checks_scopes = true},
           {.command = "runs cancel",
@@ -129,7 +152,6 @@ std::vector<Operation> run_operations() {
            .route = "POST /api/v1/job/kill",
            .tool = "kill_job",
            .handler = cancel,
-           .result = "{runId: string, pipeline: string, status: 'cancelled'|'cancelling'}",
            .guidance = "A cancelled run changes no rows. One that has already sent its commit "
                        "still lands, so check with get_job_status.",
            .audit = "pipeline/cancel",
@@ -147,7 +169,6 @@ std::vector<Operation> run_operations() {
            .route = "POST /api/v1/pipeline/status/resolve",
            .tool = "resolve_run",
            .handler = resolve,
-           .result = "RunDetails",
            .guidance = "Use it only when an error asks for it, after querying the table: a wrong "
                        "answer loses or doubles rows.",
            .audit = "pipeline/resolve",

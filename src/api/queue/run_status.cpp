@@ -1,46 +1,40 @@
 #include "api/queue/run_status.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
-#include <array>
-#include "api/loading/run_json.h"
+#include "api/loading/run_replies.h"
 #include "api/queue/upload_runs.h"
-#include "base/json.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/run_store.h"
 
 namespace weir::api {
 namespace {
 
-/// The tokens of the uploads that say most about them all, in their order: those that wait, those
+using pipeline::RunStatus;
+
+/// Several jobs together have the status that ranks highest.
+int rank_of(RunStatus status) {
+  return status == RunStatus::processing ? 4 : static_cast<int>(status);
+}
+
+/// For an upload that waits, its status is `processing`.
+LoadResult saved_result(const Upload& upload) {
+  return read_json<LoadResult>(parse_json(upload.result.value_or("{}")).value_or(Json()));
+}
+
+/// The tokens of up to 1,000 uploads, in their order. Those that wait are chosen first, then those
 /// that failed, and then the newest.
-std::vector<std::string> telling_tokens(const std::vector<Upload>& uploads) {
+std::vector<std::string> tokens_to_show(const std::vector<Upload>& uploads) {
   constexpr size_t most = 1000;
   std::vector<std::pair<int, size_t>> ranked;
-  for (const Upload& upload : uploads) {
-    const Json result = parse_json(upload.result.value_or("{}")).value_or(Json::object());
-    const std::array<std::string_view, 3> rising = {"warning", "error", "processing"};
-    const auto* found = std::ranges::find(rising, result.value("status", "processing"));
-    ranked.emplace_back(found == rising.end() ? -1 : found - rising.begin(), ranked.size());
-  }
+  ranked.reserve(uploads.size());
+  for (const Upload& upload : uploads)
+    ranked.emplace_back(rank_of(saved_result(upload).status), ranked.size());
   std::ranges::sort(ranked, std::greater());
   ranked.resize(std::min(ranked.size(), most));
   std::ranges::sort(ranked, {}, &std::pair<int, size_t>::second);
-  std::vector<std::string> tokens;
-  tokens.reserve(ranked.size());
-  for (const auto& [rank, index] : ranked) tokens.push_back(uploads[index].token);
-  return tokens;
-}
-
-/// The status of several jobs together: the first of these that any has.
-std::string rolled_up(const Json& jobs) {
-  for (const char* status : {"processing", "error", "warning"}) {
-    if (std::ranges::any_of(jobs, [&](const Json& job) { return job["status"] == status; }))
-      return status;
-  }
-  return "success";
+  return each_of(ranked, [&](const auto& entry) { return uploads[entry.second].token; });
 }
 
 }  // namespace
@@ -54,48 +48,48 @@ Result<Job> find_job(const Call& call, const std::string& id, std::string_view c
   return Job{std::move(run), std::move(upload)};
 }
 
-Json job_details(const Job& job) {
-  Json details = run_details(job.run);
+RunDetails job_details(const Job& job) {
+  RunDetails details = run_details(job.run);
   if (!job.upload) return details;
-  // The reply of the load also says which columns it wrote, and whether it created the pipeline.
-  Json json = parse_json(job.upload->result.value_or("{}")).value_or(Json::object());
-  for (const char* key : {"error", "fix"}) json.erase(key);
-  json.update(details);
-  if (job.upload->run_id.empty()) json["queued"] = true;
-  const Json tokens = {{"pipelineToken", job.upload->token},
-                       {"publisherToken", job.upload->publisher}};
-  json.update(tokens);
-  for (Json& event : json["events"]) event.update(tokens);
-  json["rollup"]["jobs"][0].update(tokens);
-  return json;
+  const LoadResult load = saved_result(*job.upload);
+  details.columns = load.columns;
+  details.reading = load.reading;
+  details.created_pipeline = load.created_pipeline;
+  details.repeated = load.repeated;
+  details.queued = job.upload->run_id.empty();
+  const auto add_tokens = [&](auto& part) {
+    part.pipeline_token = job.upload->token;
+    part.publisher_token = job.upload->publisher;
+  };
+  add_tokens(details);
+  add_tokens(details.rollup.jobs.front());
+  std::ranges::for_each(details.events, add_tokens);
+  return details;
 }
 
-Result<Json> publisher_status(const Call& call, const std::string& publisher) {
+Result<PublisherStatus> publisher_status(const Call& call, const std::string& publisher) {
   const auto uploads = WEIR_TRY(UploadStore(call.context.database).of_publisher(publisher));
-  std::vector<std::string> ids = telling_tokens(uploads);
-  const bool is_cut = ids.size() < uploads.size();
+  std::vector<std::string> ids = tokens_to_show(uploads);
+  PublisherStatus all{.rollup = {.status = RunStatus::success},
+                      .truncated = ids.size() < uploads.size()};
   if (ids.empty()) ids.push_back(publisher);  // A tap's run is its own publisher.
-  Json jobs = Json::array();
-  Json events = Json::array();
+  auto& jobs = all.rollup.jobs;
   for (const std::string& id : ids) {
     const Result<Job> job = find_job(call, id, "job:read");
     // Others may use the same token for pipelines of their own.
     if (!job && job.error().kind == ErrorKind::denied && (!jobs.empty() || id != ids.back()))
       continue;
     if (!job) return fail(job.error());
-    const Json details = job_details(*job);
-    jobs.push_back(details["rollup"]["jobs"][0]);
-    for (const Json& event : details["events"]) events.push_back(event);
+    const RunDetails details = job_details(*job);
+    jobs.append_range(details.rollup.jobs);
+    all.events.append_range(details.events);
+    all.rollup.status = std::ranges::max(all.rollup.status, details.status, {}, rank_of);
   }
-  const std::string status = rolled_up(jobs);
-  Json body = {
-      {"rollup", {{"allDone", status != "processing"}, {"status", status}, {"jobs", jobs}}},
-      {"events", events}};
-  if (is_cut) body["truncated"] = true;
-  return body;
+  all.rollup.all_done = all.rollup.status != RunStatus::processing;
+  return all;
 }
 
-Result<Json> recent_jobs(const Call& call) {
+Result<std::vector<RunSummary>> recent_jobs(const Call& call) {
   state::Database& database = call.context.database;
   const auto name = call.input["pipeline"].maybe_text();
   if (name) WEIR_TRY(call.require_for_pipeline("job:read", *name));
@@ -130,11 +124,11 @@ Result<Json> recent_jobs(const Call& call) {
   // A pipeline whose first load failed has runs, and no definition.
   if (name && runs.empty()) WEIR_TRY(pipeline::DefinitionStore(database).get(*name));
 
-  Json page = Json::array();
+  std::vector<RunSummary> page;
   for (int64_t i = 0, seen = 0; i < std::ssize(runs) && std::ssize(page) < limit; ++i) {
     if ((is_filtered && !in_scope.contains(runs[i].pipeline)) || seen++ < skipped) continue;
     page.push_back(run_summary(runs[i]));
-    if (i < queued) page.back()["queued"] = true;
+    page.back().queued = i < queued;
   }
   return page;
 }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "api/loading/run_replies.h"
 #include "api/queue/upload_store.h"
 
 namespace weir::api {
@@ -16,13 +17,19 @@ struct Job {
 /// By a run's id, the start of one, or an upload's token. Requires `capability` for its pipeline.
 Result<Job> find_job(const Call& call, const std::string& id, std::string_view capability);
 
-/// One run with its events, in the shape RunDetails.
-Json job_details(const Job& job);
+RunDetails job_details(const Job& job);
 
-/// The jobs of a publisher's token, as `{rollup, events}`.
-Result<Json> publisher_status(const Call& call, const std::string& publisher);
+struct PublisherStatus {
+  RunRollup rollup;
+  std::vector<RunEvent> events;
+  bool truncated = false;
+  WEIR_RECORD("PublisherStatus", rollup, events, unless_empty(truncated));
+};
+
+/// The jobs of a publisher's token that the caller may see.
+Result<PublisherStatus> publisher_status(const Call& call, const std::string& publisher);
 
 /// The caller's page of runs, newest first, after the uploads that wait.
-Result<Json> recent_jobs(const Call& call);
+Result<std::vector<RunSummary>> recent_jobs(const Call& call);
 
 }  // namespace weir::api

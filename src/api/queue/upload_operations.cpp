@@ -71,22 +71,25 @@ Result<std::string> queue_files(const Call& call, const std::vector<GivenFile>& 
   return token;
 }
 
-Result<Reply> upload_files(const Call& call) {
-  return Reply::of(WEIR_TRY(queue_files(call, call.caller.uploads)));
+Result<std::string> upload_files(const Call& call) {
+  return queue_files(call, call.caller.uploads);
 }
 
-Result<Reply> upload_content(const Call& call) {
+struct QueuedUpload {
+  std::string pipeline, pipeline_token;
+  WEIR_RECORD("", pipeline, pipeline_token, constant("status", "processing"));
+};
+
+Result<QueuedUpload> upload_content(const Call& call) {
   const auto scratch = WEIR_TRY(Scratch::create(call.context.settings.temporary_folder));
   const auto file = WEIR_TRY(sent_file(call.input, *scratch));
   if (!file)
     return fail(ErrorKind::usage, "there is nothing to upload",
                 "Give content_text, or content in base64.");
-  return Reply::of({{"pipeline", call.input["pipeline"].text()},
-                    {"pipelineToken", WEIR_TRY(queue_files(call, {*file}))},
-                    {"status", "processing"}});
+  return QueuedUpload{call.input["pipeline"].text(), WEIR_TRY(queue_files(call, {*file}))};
 }
 
-Result<Reply> check_upload(const Call& call) {
+Result<LoadResult> check_upload(const Call& call) {
   pipeline::LoadRequest request = WEIR_TRY(admit_upload(call, load_options(call)));
   WEIR_TRY(check_arrived_whole(call, call.caller.uploads));
   request.files.clear();
@@ -94,7 +97,8 @@ Result<Reply> check_upload(const Call& call) {
     request.files.push_back(file.path);
     request.names.push_back(file.name);
   }
-  return run_load(call.context, request, true);
+  request.dry_run = true;
+  return run_load(call.context, request);
 }
 
 /// Those of `load`, so that an option added there is offered here too.
@@ -137,21 +141,18 @@ std::vector<Operation> upload_operations() {
            .capability = "document:upload",
            .route = "POST /api/v1/pipeline/upload",
            .handler = upload_files,
-           .result = "string",
            .audit = "pipeline/upload"},
           {.summary = "Read files as an upload would, say what it would do, and change nothing",
            .parameters = upload_parameters(),
            .capability = "document:upload",
            .route = "POST /api/v1/pipeline/upload/check",
-           .handler = check_upload,
-           .result = "LoadResult"},
+           .handler = check_upload},
           {.summary = "Queue a file's content to be loaded into a pipeline's table",
            .parameters = for_agents,
            .effect = Effect::writes,
            .capability = "document:upload",
            .tool = "upload_data",
            .handler = upload_content,
-           .result = "{pipeline: string, pipelineToken: string, status: 'processing'}",
            .guidance =
                "The load runs in the background, in the pipeline's own write mode. Call "
                "get_job_status with "

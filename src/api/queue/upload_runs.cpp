@@ -1,7 +1,7 @@
 #include "api/queue/upload_runs.h"
 
 #include "api/loading/load_operations.h"
-#include "api/loading/run_json.h"
+#include "api/loading/run_replies.h"
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/wording.h"
@@ -67,7 +67,7 @@ pipeline::Run failed_run(Upload& upload, const Error& error) {
   run.finished_ms = now_ms();
   run.add(pipeline::Level::error, error.describe());
   upload.run_id = run.id;
-  upload.result = to_text(run_result(run));
+  upload.result = to_text(json_of(load_result(run)));
   return run;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "api/loading/load_operations.h"
-#include "api/loading/run_json.h"
+#include "api/loading/run_replies.h"
 #include "api/queue/cancel.h"
 #include "api/queue/staging.h"
 #include "api/queue/upload_runs.h"
@@ -67,9 +67,9 @@ class UploadAttempt {
     if (!started) return {};
 
     const int64_t outages = state::outages();
-    const Result<Reply> reply = load();
+    const Result<LoadResult> reply = load();
     const std::optional<Error> failure = reply ? reply->failure : reply.error();
-    const bool has_run = reply && reply->body->contains("runId");
+    const bool has_run = reply && !reply->run_id.empty();
     if (failure && failure->kind == ErrorKind::cancelled && work_.is_shutting_down()) {
       --upload_.attempts;
       return postpone(*failure, 0);
@@ -85,20 +85,19 @@ class UploadAttempt {
       return postpone(*failure,
                       std::clamp(outage_length_ms() / 4, outage_pause_ms, longest_pause_ms));
     }
-    if (failure && is_worth_repeating(*failure, reply.has_value(), has_run) &&
-        upload_.attempts < most_attempts) {
+    if (failure && is_worth_repeating(*failure, reply) && upload_.attempts < most_attempts) {
       return postpone(*failure, int64_t{250} << upload_.attempts);
     }
     if (!has_run) return finish(failed_run(upload_, *failure));
-    upload_.run_id = reply->body->at("runId");
-    upload_.result = to_text(*reply->body);
+    upload_.run_id = reply->run_id;
+    upload_.result = to_text(json_of(*reply));
     return finish(std::nullopt);
   }
 
  private:
   UploadStore uploads() const { return UploadStore(context_.database); }
 
-  Result<Reply> load() {
+  Result<LoadResult> load() {
     pipeline::LoadRequest request = WEIR_TRY(read_upload_request(upload_.options));
     request.idempotency_key = key_of(upload_);
     if (upload_.attempts > most_attempts) {
@@ -130,11 +129,11 @@ class UploadAttempt {
     request.may_create = upload_.may_create;
     const std::jthread watch =
         watch_for_cancel(context_.database, upload_.token, work_.cancellation());
-    return run_load(context_, request, false);
+    return run_load(context_, request);
   }
 
   /// The run of an earlier attempt that did land, or else the error.
-  Result<Reply> outcome_without_loading(const std::string& key, const Error& otherwise) const {
+  Result<LoadResult> outcome_without_loading(const std::string& key, const Error& otherwise) const {
     const auto definition =
         WEIR_TRY(pipeline::DefinitionStore(context_.database).find(upload_.pipeline));
     const auto lease = WEIR_TRY(pipeline::lease_pipeline(context_, upload_.pipeline));
@@ -144,7 +143,7 @@ class UploadAttempt {
     WEIR_TRY(pipeline::record_missed_runs(context_, *lease, *destination));
     const auto runs =
         WEIR_TRY(pipeline::RunStore(context_.database).with_key(upload_.pipeline, key));
-    if (!runs.empty()) return Reply::of(run_result(runs.front()));
+    if (!runs.empty()) return load_result(runs.front());
     return fail(otherwise);
   }
 
@@ -160,14 +159,14 @@ class UploadAttempt {
   }
 
   /// Whether the failure says nothing about the upload itself.
-  bool is_worth_repeating(const Error& failure, bool was_fetched, bool has_run) const {
+  bool is_worth_repeating(const Error& failure, const Result<LoadResult>& reply) const {
     if (failure.kind == ErrorKind::outcome_unknown)
       return upload_.attempts < most_attempts_of_unknown_outcome;
-    if (!was_fetched) return failure.kind == ErrorKind::unavailable;
-    // A run that was taken over cannot record its own failure.
+    if (!reply) return failure.kind == ErrorKind::unavailable;
+    // A run that was taken over cannot record its own failure, so another end is saved for it.
     const auto recorded = pipeline::RunStore(context_.database).get(upload_.run_id);
-    if (!recorded) return has_run;
-    return !recorded->error || recorded->error->message != failure.message;
+    if (!recorded) return !reply->run_id.empty();
+    return !recorded->error || recorded->finished_ms != reply->finished_ms;
   }
 
   Status postpone(const Error& reason, int64_t delay_ms) {

@@ -1,35 +1,47 @@
 #include "api/taps/operations.h"
-#include "base/clock.h"
 #include "base/json.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "taps/rewinding.h"
 #include "taps/settling.h"
 
 namespace weir::api {
 namespace {
 
-Reply cursor_reply(const taps::Tap& tap, const taps::Cursor& cursor) {
-  Json body = {{"name", tap.name}, {"state", nullptr}};
-  if (cursor.value.empty()) return Reply::of(std::move(body));
+struct TapState {
+  std::string name;
+  Json state;
+  Instant updated_at;
+  WEIR_RECORD("TapState", name, state, unless_empty(updated_at));
+
+  std::string text() const {
+    if (state.is_null()) return "No cursor: the next run starts from the beginning.\n";
+    return printable(state.is_string() ? std::string(trim(state.get<std::string>()))
+                                       : to_text(state)) +
+           "\n";
+  }
+};
+
+TapState cursor_reply(const taps::Tap& tap, const taps::Cursor& cursor) {
+  if (cursor.value.empty()) return {tap.name};
   // A command's cursor is any text, which must come back as it is.
   const auto parsed = parse_json(cursor.value);
   const bool is_json = parsed && (tap.kind != taps::TapKind::command || parsed->is_object());
-  body.update({{"state", is_json ? *parsed : Json(cursor.value)},
-               {"updatedAt", iso_instant(cursor.moved_ms)}});
-  return Reply::of(std::move(body));
+  return {tap.name, is_json ? *parsed : Json(cursor.value), {cursor.moved_ms}};
 }
 
-Result<Reply> show_cursor(const Call& call) {
+Result<TapState> show_cursor(const Call& call) {
   const taps::Tap tap = WEIR_TRY(named_tap(call, "tap:read"));
   taps::settle_idle_tap(call.context, tap.name);
   return cursor_reply(tap, WEIR_TRY(taps::current_cursor(call.context, tap)));
 }
 
-Result<Reply> reset_cursor(const Call& call) {
+Result<TapState> reset_cursor(const Call& call) {
   const taps::Tap tap = WEIR_TRY(named_tap(call, "tap:update"));
   return cursor_reply(tap, WEIR_TRY(taps::set_cursor(call.context, tap, "")));
 }
 
-Result<Reply> put_cursor(const Call& call) {
+Result<TapState> put_cursor(const Call& call) {
   if (call.input["reset"].boolean_or(false)) return reset_cursor(call);
   const taps::Tap tap = WEIR_TRY(named_tap(call, "tap:update"));
   const JsonReader state = call.input["state"];
@@ -47,7 +59,6 @@ Result<Reply> put_cursor(const Call& call) {
 
 std::vector<Operation> tap_cursor_operations() {
   using enum ParameterKind;
-  const char* shape = "TapState{name: string, state: any, updatedAt?: string}";
   return {
       {.command = "tap cursor",
        .summary = "Show where a tap's next run goes on from",
@@ -56,7 +67,6 @@ std::vector<Operation> tap_cursor_operations() {
        .route = "GET /api/v1/tap/state",
        .tool = "get_tap_state",
        .handler = show_cursor,
-       .result = shape,
        .guidance = "The state is null until a run has saved one."},
       {.command = "tap set-cursor",
        .summary = "Move a tap's cursor",
@@ -71,7 +81,6 @@ std::vector<Operation> tap_cursor_operations() {
        .route = "POST /api/v1/tap/state",
        .tool = "set_tap_state",
        .handler = put_cursor,
-       .result = shape,
        .guidance = "Runs move it themselves, so do this only when asked to. Moving it back loads "
                    "rows a second time, unless the pipeline merges.",
        .audit = "tap/set-cursor"},
@@ -83,7 +92,6 @@ std::vector<Operation> tap_cursor_operations() {
        .capability = "tap:update",
        .route = "DELETE /api/v1/tap/state",
        .handler = reset_cursor,
-       .result = shape,
        .audit = "tap/reset-cursor"}};
 }
 

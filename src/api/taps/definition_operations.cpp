@@ -1,6 +1,8 @@
+#include "api/reply_text.h"
 #include "api/taps/operations.h"
-#include "base/clock.h"
 #include "base/json.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "taps/settling.h"
 #include "taps/tap_json.h"
 #include "taps/tap_store.h"
@@ -8,49 +10,84 @@
 namespace weir::api {
 namespace {
 
-Result<Json> tap_with_standing(const Call& call, const taps::Tap& tap) {
-  Json json = to_json(tap);
-  json["sourceIdentity"] = source_of(tap);
-  put_next_run(json, tap);
+struct ShownTap {
+  RawJson<TapView> definition;
+  std::string source_identity;
+  Instant next_run_at, last_run_time;
+  std::string last_run_id, last_run_status, last_run_error;
+  std::optional<int64_t> last_run_record_count;
+  WEIR_RECORD("Tap", members_of(definition), source_identity, unless_empty(next_run_at),
+              unless_empty(last_run_id), one_of(unless_empty(last_run_status), tap_statuses),
+              unless_empty(last_run_time), unless_empty(last_run_record_count),
+              unless_empty(last_run_error));
+};
+
+std::string tap_list(const std::vector<ShownTap>& all) {
+  if (all.empty()) return fmt("No taps yet. See: {} tap apply --help\n", own_command());
+  TextTable table(
+      {{"Tap"}, {"Kind"}, {"Pipeline"}, {"Last run (UTC)"}, {"Status"}, {"Next run (UTC)"}});
+  for (const ShownTap& shown : all) {
+    const TapView tap = shown.definition.view();
+    table.add({tap.name, tap.script_kind, tap.target_pipeline, short_time(shown.last_run_time),
+               shown.last_run_status, tap.enabled ? short_time(shown.next_run_at) : "paused"});
+  }
+  return table.take_text();
+}
+
+struct DeletedTap {
+  std::string name;
+  WEIR_RECORD("", name, constant("status", "ok"));
+
+  std::string text() const { return fmt("Deleted the tap {}.\n", printable(name)); }
+};
+
+struct StagedScript {
+  std::string script_path;
+  WEIR_RECORD("", script_path, constant("storage", "state"));
+};
+
+Result<ShownTap> shown_tap(const Call& call, const taps::Tap& tap, bool with_script) {
+  Json definition = to_json(tap);
+  if (!with_script) definition.erase("script");
+  ShownTap shown{RawJson<TapView>::of(std::move(definition)), source_of(tap), next_run_of(tap)};
   taps::settle_idle_tap(call.context, tap.name);
   for (const taps::TapRun& run :
        WEIR_TRY(taps::TapHistory(call.context.database, tap.name).recent(1))) {
-    json.update({{"lastRunId", run.id},
-                 {"lastRunStatus", to_string(run.status)},
-                 {"lastRunTime", iso_instant(run.started_ms)},
-                 {"lastRunRecordCount", run.records}});
-    put_unless_empty(json, "lastRunError", run.error);
+    shown.last_run_time = {run.started_ms};
+    shown.last_run_id = run.id;
+    shown.last_run_status = to_string(run.status);
+    shown.last_run_error = run.error;
+    shown.last_run_record_count = run.records;
   }
-  return json;
+  return shown;
 }
 
-Result<Reply> apply_tap(const Call& call) {
+Result<SavedTap> apply_tap(const Call& call) {
   const JsonReader in = WEIR_TRY(JsonReader::parse(call.input["definition"].source()));
   return save_tap(call, "tap:create", WEIR_TRY(taps::read_tap(in)),
                   call.input["changeNote"].text_or(""));
 }
 
-Result<Reply> list_taps(const Call& call) {
-  Json list = Json::array();
+Result<std::vector<ShownTap>> list_taps(const Call& call) {
+  std::vector<ShownTap> list;
   for (const taps::Tap& tap : WEIR_TRY(taps::TapStore(call.context.database).all())) {
     if (!call.caller.grants.allows("tap:read", subject_of(tap))) continue;
-    list.push_back(WEIR_TRY(tap_with_standing(call, tap)));
-    list.back().erase("script");
+    list.push_back(WEIR_TRY(shown_tap(call, tap, /*with_script=*/false)));
   }
-  return Reply::of(std::move(list));
+  return list;
 }
 
-Result<Reply> show_tap(const Call& call) {
-  return Reply::of(WEIR_TRY(tap_with_standing(call, WEIR_TRY(named_tap(call, "tap:read")))));
+Result<ShownTap> show_tap(const Call& call) {
+  return shown_tap(call, WEIR_TRY(named_tap(call, "tap:read")), /*with_script=*/true);
 }
 
-Result<Reply> remove_tap(const Call& call) {
+Result<DeletedTap> remove_tap(const Call& call) {
   const taps::Tap tap = WEIR_TRY(named_tap(call, "tap:delete"));
   WEIR_TRY(taps::delete_tap(call.context, tap.name));
-  return Reply::of({{"name", tap.name}, {"status", "ok"}});
+  return DeletedTap{tap.name};
 }
 
-Result<Reply> stage_script(const Call& call) {
+Result<StagedScript> stage_script(const Call& call) {
   taps::TapStore store(call.context.database);
   const taps::Tap given{.name = call.input["name"].text(), .script = call.input["script"].text()};
   WEIR_TRY(
@@ -58,17 +95,13 @@ Result<Reply> stage_script(const Call& call) {
   WEIR_TRY(call.require_scripts());
   WEIR_TRY(validate(given));
   WEIR_TRY(store.stage_script(given.name, given.script));
-  return Reply::of({{"scriptPath", staged_script_path(given.script)}, {"storage", "state"}});
+  return StagedScript{staged_script_path(given.script)};
 }
 
 }  // namespace
 
 std::vector<Operation> tap_definition_operations() {
   using enum ParameterKind;
-  const std::string tap_shape = fmt(R"(Tap{{}, sourceIdentity: string, nextRunAt?: string,
-      lastRunId?: string, lastRunStatus?: 'running'|'success'|'no_records'|'failure',
-      lastRunTime?: string, lastRunRecordCount?: integer, lastRunError?: string})",
-                                    tap_members);
   return {
       {.command = "tap apply",
        .summary = "Save a definition as a tap's next version",
@@ -88,15 +121,13 @@ std::vector<Operation> tap_definition_operations() {
        .capability = "tap:create",
        .route = "POST /api/v1/tap",
        .handler = apply_tap,
-       .result = saved_tap_shape,
        .audit = "tap/apply"},
       {.command = "tap list",
        .summary = "List the taps, with their last and next runs",
        .capability = "tap:read",
        .route = "GET /api/v1/taps",
        .tool = "list_taps",
-       .handler = list_taps,
-       .result = tap_shape + "[]",
+       .handler = {list_taps, tap_list},
        .guidance = "A tap fetches rows for a pipeline. Scripts are left out; get_tap has them."},
       {.command = "tap show",
        .summary = "Print a tap's definition",
@@ -105,7 +136,6 @@ std::vector<Operation> tap_definition_operations() {
        .route = "GET /api/v1/tap",
        .tool = "get_tap",
        .handler = show_tap,
-       .result = tap_shape,
        .guidance = "It includes the script, and how the last run went."},
       {.command = "tap delete",
        .summary = "Delete a tap, with its versions, logs and cursor",
@@ -116,7 +146,6 @@ std::vector<Operation> tap_definition_operations() {
        .route = "DELETE /api/v1/tap",
        .tool = "delete_tap",
        .handler = remove_tap,
-       .result = "{name: string, status: 'ok'}",
        .guidance =
            "Its pipeline and rows stay. To pause it instead, use update_tap with enabled false.",
        .audit = "tap/delete"},
@@ -126,7 +155,6 @@ std::vector<Operation> tap_definition_operations() {
        .capability = "tap:create",
        .route = "POST /api/v1/tap/script",
        .handler = stage_script,
-       .result = "{scriptPath: string, storage: string}",
        .audit = "tap/script"}};
 }
 

@@ -1,7 +1,6 @@
 #include "api/taps/operations.h"
 #include "base/clock.h"
 #include "base/cron/cron.h"
-#include "base/json.h"
 #include "taps/settling.h"
 #include "taps/tap_store.h"
 
@@ -50,11 +49,10 @@ Result<taps::Tap> named_tap(const Call& call, std::string_view capability) {
   return tap;
 }
 
-void put_next_run(Json& body, const taps::Tap& tap) {
-  if (tap.cron.empty() || !tap.enabled) return;
+Instant next_run_of(const taps::Tap& tap) {
+  if (tap.cron.empty() || !tap.enabled) return {};
   const auto cron = Cron::parse(tap.cron, tap.time_zone);
-  if (const auto next = cron ? cron->next_after(now_ms()) : std::nullopt)
-    body["nextRunAt"] = iso_instant(*next);
+  return {cron ? cron->next_after(now_ms()).value_or(0) : 0};
 }
 
 }  // namespace weir::api

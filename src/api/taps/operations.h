@@ -7,6 +7,37 @@
 
 namespace weir::api {
 
+/// The members of a tap's JSON that the API's schema names. `taps::to_json` writes them.
+struct TapView {
+  std::string name, description, source, catalog, target_pipeline, script_kind, script, script_path;
+  std::string working_folder, endpoint_url, script_sha, secret_name, cron_expression, time_zone;
+  std::vector<std::string> tags, packages, command;
+  TextMap params;
+  int64_t version = 0, timeout_seconds = 0;
+  bool restricted_hosts = false, enabled = false;
+  WEIR_RECORD("TapDefinition", name, version, unless_empty(description), unless_empty(source),
+              unless_empty(catalog), unless_empty(tags), unless_empty(target_pipeline),
+              constant("tapType", "structured"), one_of(script_kind, "python|http|command"),
+              unless_empty(script), unless_empty(script_path), unless_empty(packages),
+              unless_empty(command), unless_empty(working_folder), unless_empty(endpoint_url),
+              script_sha, unless_empty(restricted_hosts), unless_empty(secret_name),
+              unless_empty(params), unless_empty(timeout_seconds), unless_empty(cron_expression),
+              unless_empty(time_zone), enabled);
+};
+
+struct SavedTap {
+  std::string name, script_sha;
+  int64_t version = 0;
+  bool changed = false;
+  Instant next_run_at;
+  std::vector<std::string> warnings;
+  WEIR_RECORD("SavedTap", name, version, changed, script_sha, unless_empty(next_run_at), warnings);
+
+  std::string text() const;
+};
+
+constexpr std::string_view tap_statuses = "running|success|no_records|failure";
+
 std::vector<Operation> tap_definition_operations();
 std::vector<Operation> tap_tool_operations();
 std::vector<Operation> tap_run_operations();
@@ -20,25 +51,13 @@ Parameter tap_parameter();
 Result<taps::Tap> named_tap(const Call& call, std::string_view capability);
 
 /// Saves `given` as its tap's next version, if the caller may use all that it names.
-Result<Reply> save_tap(const Call& call, std::string_view capability, const taps::Tap& given,
-                       const std::string& note);
+Result<SavedTap> save_tap(const Call& call, std::string_view capability, const taps::Tap& given,
+                          const std::string& note);
 
 /// What stands for a script that was sent ahead of its definition.
 std::string staged_script_path(const std::string& script);
 
-constexpr const char* tap_members = R"(
-  name: string, version: integer, description?: string, source?: string, catalog?: string,
-  tags?: string[], targetPipeline?: string, tapType: 'structured',
-  scriptKind: 'python'|'http'|'command', script?: string, scriptPath?: string, packages?: string[],
-  command?: string[], workingFolder?: string, endpointUrl?: string, scriptSha: string,
-  restrictedHosts?: boolean, secretName?: string, params?: map<string>, timeoutSeconds?: integer,
-  cronExpression?: string, timeZone?: string, enabled: boolean)";
-
-constexpr const char* saved_tap_shape =
-    "SavedTap{name: string, version: integer, changed: boolean, scriptSha: string, "
-    "nextRunAt?: string, warnings: string[]}";
-
-/// Sets `nextRunAt` where the tap's schedule will fire again.
-void put_next_run(Json& body, const taps::Tap& tap);
+/// Empty unless the tap's schedule will fire again.
+Instant next_run_of(const taps::Tap& tap);
 
 }  // namespace weir::api

@@ -1,9 +1,12 @@
 #include <algorithm>
 
-#include "api/loading/run_json.h"
+#include "api/loading/run_replies.h"
+#include "api/reply_text.h"
 #include "api/taps/operations.h"
-#include "base/clock.h"
 #include "base/json.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/wording.h"
 #include "taps/running.h"
 #include "taps/settling.h"
 #include "taps/tap_json.h"
@@ -13,8 +16,113 @@ namespace {
 
 enum class TapMode { test, run };
 
-Json sample_records(const taps::Preview& preview) {
-  return json_array(preview.rows, [&](const auto& row) {
+/// Why no rows were loaded, in Datris' words.
+enum class Unpersisted { test_mode, run_error, no_records, no_target_pipeline, debounced };
+
+std::string indented_log(const std::string& log) {
+  std::string text;
+  if (trim(log).empty()) return text;
+  for (const std::string& line : split(without_trailing(log, '\n'), '\n'))
+    text += fmt("  | {}\n", printable(line));
+  return text;
+}
+
+struct TapResult {
+  std::string tap, status;
+  TapMode mode{};
+  std::string target_pipeline;
+  bool persisted = false;
+  int64_t record_count = 0, duration_ms = 0;
+  std::string logs, error;
+  std::vector<std::string> columns, warnings;
+  std::optional<Error> failure;
+  std::optional<Unpersisted> persisted_reason;
+  std::string run_id, publisher_token, data_type;
+  std::vector<std::string> pipeline_tokens;
+  std::optional<LoadResult> load;
+  std::vector<JsonObject> records;
+  WEIR_RECORD("TapResult", tap, one_of(status, "success|no_records|failure|skipped"),
+              one_of(mode, "test|run"), unless_empty(target_pipeline), persisted,
+              one_of(unless_empty(persisted_reason),
+                     "test_mode|run_error|no_records|no_target_pipeline|debounced"),
+              unless_empty(run_id), unless_empty(publisher_token), unless_empty(pipeline_tokens),
+              unless_empty(load), record_count, one_of(unless_empty(data_type), "csv|json"),
+              columns, only_if(records, mode == TapMode::test), duration_ms, logs, warnings,
+              unless_empty(error));
+
+  std::string text() const {
+    if (persisted_reason == Unpersisted::debounced) return "";
+    const std::string name = printable(tap);
+    const std::string rows = count_of(record_count, "row");
+    const std::string took = duration_text(duration_ms);
+    const std::string log = indented_log(logs);
+    if (persisted_reason == Unpersisted::test_mode)
+      return log + fmt("Fetched {} from the tap {} in {}, and saved nothing.\n", rows, name, took) +
+             sample_table();
+    if (persisted_reason == Unpersisted::no_records)
+      return log + fmt("The tap {} has no new rows.\n", name);
+    if (!load)
+      return log +
+             fmt("Fetched {}, and loaded none: the tap {} has no targetPipeline.\n", rows, name);
+    return log +
+           fmt("Loaded {} from the tap {} into {} in {}.\n", rows, name, load->target_text(),
+               took) +
+           fact("Run", run_id);
+  }
+
+  std::string sample_table() const {
+    TextTable table(each_as<TextTable::Heading>(columns), 40);
+    for (const JsonObject& record : records) {
+      const TextMap values = JsonReader(record.members).text_map();
+      table.add(each_of(columns, [&](const std::string& name) {
+        return values.contains(name) ? values.at(name) : "NULL";
+      }));
+    }
+    return records.empty() ? "" : "\n" + table.take_text();
+  }
+};
+
+/// What a webhook is told of a failed run. A tap that could not be started has only its name.
+struct TapNotice {
+  std::string tap, status, mode, target_pipeline, persisted_reason, run_id, error;
+  std::optional<bool> persisted;
+  std::optional<int64_t> record_count, duration_ms;
+  WEIR_RECORD("", tap, unless_empty(status), unless_empty(mode), unless_empty(target_pipeline),
+              unless_empty(persisted), unless_empty(persisted_reason), unless_empty(run_id),
+              unless_empty(record_count), unless_empty(duration_ms), error);
+};
+
+Json tap_failure_notice(const Json& body) {
+  auto notice = read_json<TapNotice>(body);
+  notice.error = fmt("the tap failed. `weir tap logs {}` says why.", shell_word(notice.tap));
+  return json_of(notice);
+}
+
+struct TapLog {
+  std::string run_id, tap_name, started_by, script_sha, logs, target_pipeline, error;
+  Instant run_time;
+  taps::TapStatus status{};
+  int64_t record_count = 0, version = 0;
+  std::optional<int64_t> duration_ms;
+  WEIR_RECORD("TapLog", run_id, tap_name, run_time, one_of(status, tap_statuses), record_count,
+              started_by, version, script_sha, logs, unless_empty(duration_ms),
+              unless_empty(target_pipeline), unless_empty(error));
+
+  std::string text() const {
+    return fmt("{} UTC  {}: {}{}\n", short_time(run_time), to_string(status),
+               count_of(record_count, "row"),
+               duration_ms ? " in " + duration_text(*duration_ms) : "") +
+           fact("Run", fmt("{}, version {}, by {}", run_id, version, started_by)) +
+           fact("Error", error) + indented_log(logs);
+  }
+};
+
+std::string tap_logs_text(const std::vector<TapLog>& runs) {
+  return runs.empty() ? "The tap has not run yet.\n" : join(each_of(runs, &TapLog::text), "\n");
+}
+
+std::vector<JsonObject> sample_records(const taps::Preview& preview) {
+  return each_of(preview.rows, [&](const auto& row) {
     Json record = Json::object();
     for (size_t i = 0; i < row.size(); ++i) {
       const auto& [name, type, comment] = preview.columns[i];
@@ -23,46 +131,45 @@ Json sample_records(const taps::Preview& preview) {
           type.kind != TypeKind::decimal)
         record[name] = parse_json(*row[i]).value_or(*row[i]);
     }
-    return record;
+    return JsonObject{record};
   });
 }
 
-/// Why no rows were loaded, in Datris' words.
-const char* unpersisted_reason(const taps::TapReport& report, TapMode mode) {
-  if (report.was_skipped) return "debounced";
-  if (mode == TapMode::test) return "test_mode";
-  if (report.error) return "run_error";
-  return report.run.status == taps::TapStatus::no_records ? "no_records" : "no_target_pipeline";
+Unpersisted unpersisted_reason(const taps::TapReport& report, TapMode mode) {
+  using enum Unpersisted;
+  if (report.was_skipped) return debounced;
+  if (mode == TapMode::test) return test_mode;
+  if (report.error) return run_error;
+  return report.run.status == taps::TapStatus::no_records ? no_records : no_target_pipeline;
 }
 
-Json tap_result(const taps::TapReport& report, TapMode mode) {
+TapResult tap_result(const taps::TapReport& report, TapMode mode) {
   const taps::TapRun& run = report.run;
-  const bool persisted = report.load && !report.error;
-  Json body = {{"tap", run.tap},
-               {"status", report.was_skipped ? "skipped" : to_string(run.status)},
-               {"mode", mode == TapMode::test ? "test" : "run"}};
-  put_unless_empty(body, "targetPipeline", run.pipeline);
-  body["persisted"] = persisted;
-  if (!persisted) body["persistedReason"] = unpersisted_reason(report, mode);
+  TapResult result{.tap = run.tap,
+                   .status = std::string(report.was_skipped ? "skipped" : to_string(run.status)),
+                   .mode = mode,
+                   .target_pipeline = run.pipeline,
+                   .persisted = report.load && !report.error,
+                   .record_count = run.records,
+                   .duration_ms = run.finished_ms - run.started_ms,
+                   .logs = run.logs,
+                   .error = run.error,
+                   .columns = column_names(report.preview.columns),
+                   .warnings = report.warnings,
+                   .failure = report.error,
+                   .records = sample_records(report.preview)};
+  if (!result.persisted) result.persisted_reason = unpersisted_reason(report, mode);
+  if (report.data_type) result.data_type = report.data_type == taps::DataType::csv ? "csv" : "json";
   if (report.load) {
-    body.update({{"runId", run.id},
-                 {"publisherToken", run.id},
-                 {"pipelineTokens", Json::array({run.id})},
-                 {"load", run_result(*report.load)}});
-    if (report.created_pipeline) body["load"]["createdPipeline"] = true;
+    result.run_id = result.publisher_token = run.id;
+    result.pipeline_tokens = {run.id};
+    result.load = load_result(*report.load);
+    result.load->created_pipeline = report.created_pipeline;
   }
-  body["recordCount"] = run.records;
-  if (report.data_type) body["dataType"] = report.data_type == taps::DataType::csv ? "csv" : "json";
-  body["columns"] = column_names(report.preview.columns);
-  if (mode == TapMode::test) body["records"] = sample_records(report.preview);
-  body.update({{"durationMs", run.finished_ms - run.started_ms},
-               {"logs", run.logs},
-               {"warnings", report.warnings}});
-  put_unless_empty(body, "error", run.error);
-  return body;
+  return result;
 }
 
-Result<Reply> run_in_mode(const Call& call, TapMode mode) {
+Result<TapResult> run_in_mode(const Call& call, TapMode mode) {
   const taps::RunRequest request{.tap = WEIR_TRY(named_tap(call, "tap:run")).name,
                                  .params = taps::read_params(call.input["params"]),
                                  .test_limit = call.input["testLimit"].maybe_integer()};
@@ -73,38 +180,22 @@ Result<Reply> run_in_mode(const Call& call, TapMode mode) {
     for (const std::string& line : split(without_trailing(report.run.logs, '\n'), '\n'))
       call.context.observer.say("  | " + line);
   }
-  return Reply::of(tap_result(report, mode), report.error);
+  return tap_result(report, mode);
 }
 
-Result<Reply> tap_logs(const Call& call) {
+Result<std::vector<TapLog>> tap_logs(const Call& call) {
   const taps::Tap tap = WEIR_TRY(named_tap(call, "tap:read"));
   taps::settle_idle_tap(call.context, tap.name);
   const int64_t limit = std::min<int64_t>(call.input["limit"].integer_or(50), 200);
   const auto runs = WEIR_TRY(taps::TapHistory(call.context.database, tap.name).recent(limit));
-  return Reply::of(json_array(runs, [](const taps::TapRun& run) {
-    Json entry = {{"runId", run.id},
-                  {"tapName", run.tap},
-                  {"runTime", iso_instant(run.started_ms)},
-                  {"status", to_string(run.status)},
-                  {"recordCount", run.records},
-                  {"startedBy", run.started_by},
-                  {"version", run.version},
-                  {"scriptSha", run.script_sha},
-                  {"logs", run.logs}};
-    if (run.finished_ms > 0) entry["durationMs"] = run.finished_ms - run.started_ms;
-    put_unless_empty(entry, "targetPipeline", run.pipeline);
-    put_unless_empty(entry, "error", run.error);
-    return entry;
-  }));
+  return each_of(runs, [](const taps::TapRun& run) {
+    TapLog log{run.id,     run.tap,      run.started_by, run.script_sha,
+               run.logs,   run.pipeline, run.error,      {run.started_ms},
+               run.status, run.records,  run.version};
+    if (run.finished_ms > 0) log.duration_ms = run.finished_ms - run.started_ms;
+    return log;
+  });
 }
-
-constexpr const char* tap_result_shape = R"(TapResult{tap: string,
-  status: 'success'|'no_records'|'failure'|'skipped', mode: 'test'|'run', targetPipeline?: string,
-  persisted: boolean,
-  persistedReason?: 'test_mode'|'run_error'|'no_records'|'no_target_pipeline'|'debounced',
-  runId?: string, publisherToken?: string, pipelineTokens?: string[], load?: LoadResult,
-  recordCount: integer, dataType?: 'csv'|'json', columns: string[], records?: map<any>[],
-  durationMs: integer, logs: string, warnings: string[], error?: string})";
 
 }  // namespace
 
@@ -129,7 +220,6 @@ std::vector<Operation> tap_run_operations() {
        .route = "POST /api/v1/taps/{name}/test",
        .tool = "test_tap",
        .handler = +[](const Call& call) { return run_in_mode(call, TapMode::test); },
-       .result = tap_result_shape,
        .guidance =
            "It does call the source. It returns the count, up to 20 records and the log, and "
            "warns if the pipeline would refuse the rows.",
@@ -144,12 +234,12 @@ std::vector<Operation> tap_run_operations() {
        .route = "POST /api/v1/taps/{name}/run",
        .tool = "run_tap",
        .handler = +[](const Call& call) { return run_in_mode(call, TapMode::run); },
-       .result = tap_result_shape,
        .guidance =
            "It returns once the rows have landed. After a failure, read logs, mend the tap and "
            "run it again: the cursor has not moved.",
        .audit = "tap/run",
-       .failure_event = "tap.failed"},
+       .failure_event = "tap.failed",
+       .failure_notice = tap_failure_notice},
       {.summary = "Test or run a tap",
        .parameters = {tap_parameter(),
                       {"mode", text, "", "test by default", false, {"test", "run"}},
@@ -163,7 +253,6 @@ std::vector<Operation> tap_run_operations() {
              const bool loads = equal_ignoring_case(call.input["mode"].text_or(""), "run");
              return run_in_mode(call, loads ? TapMode::run : TapMode::test);
            },
-       .result = tap_result_shape,
        .audit = "tap/run"},
       {.command = "tap logs",
        .summary = "Show a tap's latest runs and what they printed",
@@ -176,11 +265,7 @@ std::vector<Operation> tap_run_operations() {
        .capability = "tap:read",
        .route = "GET /api/v1/tap/logs",
        .tool = "get_tap_logs",
-       .handler = tap_logs,
-       .result = R"(TapLog{runId: string, tapName: string, runTime: string,
-           status: 'running'|'success'|'no_records'|'failure', recordCount: integer,
-           startedBy: string, version: integer, scriptSha: string, logs: string,
-           durationMs?: integer, targetPipeline?: string, error?: string}[])",
+       .handler = {tap_logs, tap_logs_text},
        .guidance = "Newest first, scheduled runs included. Start with a limit of 3."}};
 }
 

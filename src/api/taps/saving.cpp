@@ -2,9 +2,11 @@
 #include <filesystem>
 
 #include "api/pipelines/saving.h"
+#include "api/reply_text.h"
 #include "api/taps/operations.h"
 #include "base/digest.h"
-#include "base/json.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "base/wording.h"
 #include "pipeline/definition_store.h"
 #include "taps/endpoint.h"
@@ -131,8 +133,8 @@ std::string staged_script_path(const std::string& script) {
   return fmt("{}{}.py", staged_prefix, sha256(script));
 }
 
-Result<Reply> save_tap(const Call& call, std::string_view capability, const Tap& given,
-                       const std::string& note) {
+Result<SavedTap> save_tap(const Call& call, std::string_view capability, const Tap& given,
+                          const std::string& note) {
   int64_t version_before = 0;
   const auto next = [&](const std::optional<Tap>& current) -> Result<Tap> {
     WEIR_TRY(require_tap_rights(call, capability, given, current));
@@ -141,13 +143,21 @@ Result<Reply> save_tap(const Call& call, std::string_view capability, const Tap&
   };
   const Tap saved = WEIR_TRY(taps::TapStore(call.context.database)
                                  .revise(given.name, call.context.actor.label, note, next));
-  Json body = {{"name", saved.name},
-               {"version", saved.version},
-               {"changed", saved.version != version_before},
-               {"scriptSha", saved.script_sha}};
-  put_next_run(body, saved);
-  body["warnings"] = WEIR_TRY(advise_on_tap(call, saved));
-  return Reply::of(std::move(body));
+  return SavedTap{saved.name,         saved.script_sha,
+                  saved.version,      saved.version != version_before,
+                  next_run_of(saved), WEIR_TRY(advise_on_tap(call, saved))};
+}
+
+std::string SavedTap::text() const {
+  const std::string weir = own_command();
+  std::string lines =
+      changed ? fmt("Saved version {} of the tap {}.\n", version, printable(name))
+              : fmt("The tap {} is unchanged, at version {}.\n", printable(name), version);
+  if (!next_run_at.empty())
+    lines += fact("Next run", fmt("{} UTC, while `{} serve` runs", short_time(next_run_at), weir));
+  if (version > 1) return lines;
+  return lines + fmt("\nNext:\n  {} tap test {}\n  {} tap run {}\n", weir, shell_word(name), weir,
+                     shell_word(name));
 }
 
 }  // namespace weir::api

@@ -21,11 +21,11 @@ Result<taps::Tap> with_given_fields(const Call& call, Json definition) {
   return taps::read_tap(JsonReader(std::move(definition)));
 }
 
-Result<Reply> create_tap(const Call& call) {
+Result<SavedTap> create_tap(const Call& call) {
   return save_tap(call, "tap:create", WEIR_TRY(with_given_fields(call, Json::object())), "");
 }
 
-Result<Reply> update_tap(const Call& call) {
+Result<SavedTap> update_tap(const Call& call) {
   const taps::Tap current = WEIR_TRY(named_tap(call, "tap:update"));
   Json definition = to_json(current);
   if (call.input["kind"].present() &&
@@ -71,7 +71,6 @@ std::vector<Operation> tap_tool_operations() {
        .capability = "tap:create",
        .tool = "create_tap",
        .handler = create_tap,
-       .result = saved_tap_shape,
        .guidance = "A script reads its cursor from the JSON in WEIR_TAP_STATE, which is unset at "
                    "first, and puts the next in the global WEIR_STATE. Scripts and commands need "
                    "the operator's consent. Call test_tap next, then run_tap.",
@@ -83,7 +82,6 @@ std::vector<Operation> tap_tool_operations() {
        .route = "POST /api/v1/tap/update",
        .tool = "update_tap",
        .handler = update_tap,
-       .result = saved_tap_shape,
        .guidance = "The other fields and the cursor stay. An empty text clears a field.",
        .audit = "tap/update"}};
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "api/workers/webhook_data.h"
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/ids.h"
@@ -33,9 +32,7 @@ std::vector<std::string> targets_of(const std::vector<std::string>& urls) {
 }
 
 Status Notifications::add(std::string_view event, const Json& data, int64_t happened_ms) {
-  const Json body = {{"type", event},
-                     {"timestamp", iso_instant(happened_ms)},
-                     {"data", without_values(event, data)}};
+  const Json body = {{"type", event}, {"timestamp", iso_instant(happened_ms)}, {"data", data}};
   WEIR_TRY(database_.execute("INSERT INTO notifications VALUES ($1, '', $2, 0, $3, 0)",
                              {random_uuid(), to_text(body), happened_ms}));
   return {};

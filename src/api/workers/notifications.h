@@ -30,8 +30,9 @@ class Notifications {
 
   explicit Notifications(state::Database& database) : database_(database) {}
 
-  /// Joins the caller's transaction. Any process may add one; a server addresses it. Only what
-  /// cannot hold a row's values is kept of `data`.
+  /// Joins the caller's transaction. Any process may add one; a server addresses it. `data` must
+  /// not quote rows, as warnings, errors and logs do: a receiver has no key that lets it read
+  /// those.
   Status add(std::string_view event, const Json& data, int64_t happened_ms);
   /// A new target hears of what happens from now on, and so does one that comes back.
   Status set_targets(const std::vector<std::string>& targets);

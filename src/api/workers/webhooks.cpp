@@ -2,7 +2,7 @@
 
 #include <sodium.h>
 
-#include "api/loading/run_json.h"
+#include "api/loading/run_replies.h"
 #include "api/queue/upload_runs.h"
 #include "api/workers/notifications.h"
 #include "base/clock.h"
@@ -16,6 +16,24 @@
 
 namespace weir::api {
 namespace {
+
+/// Lists its members itself, so that one which a result gains is not sent unless it is added here.
+struct RunNotice : LoadResult {
+  struct Rule : RuleOutcome {
+    WEIR_RECORD("", rule, on_failure, failed_count);
+  };
+  std::string pipeline_token;
+  int64_t warning_count = std::ssize(warnings);
+  std::vector<Rule> rules = each_as<Rule>(quality);
+  std::string notice = error.empty() ? "" : fmt("the run failed. `weir runs {}` says why.", run_id);
+  // A folder like email=… gives rows a value, so such a source is left out.
+  WEIR_RECORD("", run_id, pipeline, one_of(status, run_statuses), record_count, read_count,
+              rejected_count, removed_count, unless_empty(added_count), skipped_files,
+              unless_empty(reject_file), unless_empty(table), mode, version, duration_ms,
+              unless_empty(idempotency_key), unless_empty(pipeline_token),
+              only_if(source, !source.contains('=')), warning_count,
+              renamed("quality", unless_empty(rules)), renamed("error", unless_empty(notice)));
+};
 
 /// A run still changes after it has landed, while its table is annotated.
 Result<bool> is_over(const pipeline::Context& context, const pipeline::Run& run) {
@@ -77,8 +95,7 @@ Status announce_runs(WorkList& work_list, Metrics& metrics) {
     const bool is_failed_attempt = upload && !run.succeeded();
     if (is_failed_attempt && !upload->result) continue;
     const bool was_repeated = is_failed_attempt && upload->run_id != run.id;
-    Json result = run_result(run);
-    if (upload) result["pipelineToken"] = upload->token;
+    const Json result = json_of(RunNotice{load_result(run), upload ? upload->token : ""});
     bool is_news = false;
     WEIR_TRY(context.database.transaction([&]() -> Status {
       is_news = WEIR_TRY(runs.mark_announced(run)) && !was_repeated &&

@@ -69,20 +69,21 @@ ErrorKind kind_of(int status) {
   return status >= 502 ? ErrorKind::unavailable : ErrorKind::invalid;
 }
 
-Result<api::Reply> reply_of(const api::Operation& operation, const net::Response& response) {
+Result<api::Reply> reply_in(const api::Operation& operation, const net::Response& response) {
   if (response.ok() &&
       (operation.result == "string" || operation.handler.result == codec_of<std::string>()))
-    return api::Reply::of(response.body);
-  Json body = parse_json(response.body).value_or(Json());
-  if (response.ok() && body.is_structured()) return api::Reply::of(std::move(body));
-  if (!body.is_object() || !body.value("error", Json()).is_string()) {
+    return api::reply_of(response.body);
+  const auto body = std::make_shared<Json>(parse_json(response.body).value_or(Json()));
+  if (response.ok() && body->is_structured())
+    return operation.handler.show ? api::Reply{body} : api::Reply::of(*body);
+  const auto refusal = read_json<api::ErrorReply>(*body);
+  if (refusal.error.empty()) {
     return fail(kind_of(response.status),
                 fmt("the server at WEIR_URL answered {}, and not as Weir does", response.status),
                 "Check that WEIR_URL is the address of `weir serve`.");
   }
-  const bool is_usage = body.value("usage", Json()) == true;
-  const Error failure{is_usage ? ErrorKind::usage : kind_of(response.status), body["error"]};
-  return api::Reply::of(std::move(body), failure);
+  return api::Reply{
+      body, Error{refusal.usage ? ErrorKind::usage : kind_of(response.status), refusal.error}};
 }
 
 /// An error's body is told from a result only by the status, which comes last, so both are held.
@@ -96,10 +97,10 @@ Result<api::Reply> stream(net::Http& http, net::Request request, const api::Oper
   const File file = WEIR_TRY(File::open(held.path()));
   constexpr int64_t piece = 1 << 20;
   response.body = WEIR_TRY(file.read_range(0, piece));
-  if (!response.ok()) return reply_of(operation, response);
+  if (!response.ok()) return reply_in(operation, response);
   for (int64_t offset = 0, size = WEIR_TRY(file.size()); offset < size; offset += piece)
     WEIR_TRY(out(WEIR_TRY(file.read_range(offset, piece))));
-  return api::Reply::of(Json::object());
+  return api::reply_of(api::Streamed{});
 }
 
 }  // namespace
@@ -149,7 +150,7 @@ Result<api::Reply> Client::call(const api::Operation& operation, const Json& inp
     // The server percent-decodes a part's name, and a folder's value may have escapes of its own.
     for (const api::GivenFile& file : files)
       parts.push_back({"file", replace_all(file.name, "%", "%25"), file.path});
-    return reply_of(operation, WEIR_TRY(net::post_form(request, parts, cancellation())));
+    return reply_in(operation, WEIR_TRY(net::post_form(request, parts, cancellation())));
   }
   if (const api::Parameter* whole = api::body_parameter(operation)) {
     request.body = rest.contains(whole->name) ? to_text(rest[whole->name]) : "";
@@ -161,7 +162,7 @@ Result<api::Reply> Client::call(const api::Operation& operation, const Json& inp
   request.headers["Content-Type"] = "application/json";
   if (!operation.streams.empty())
     return stream(*http_, std::move(request), operation, out, cancellation());
-  return reply_of(operation, WEIR_TRY(http_->send(request, cancellation())));
+  return reply_in(operation, WEIR_TRY(http_->send(request, cancellation())));
 }
 
 }  // namespace weir::cli

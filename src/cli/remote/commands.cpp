@@ -1,9 +1,10 @@
 #include "cli/remote/commands.h"
 
 #include <algorithm>
-
 #include <array>
-#include "api/pipelines/result_json.h"
+
+#include "api/loading/run_replies.h"
+#include "api/pipelines/query_result.h"
 #include "api/route.h"
 #include "base/clock.h"
 #include "base/encoding.h"
@@ -32,14 +33,20 @@ Result<api::Reply> persistently(const Client& client,
   }
 }
 
+/// What the replies of loads, syncs and checks have in common.
+struct Verdict {
+  std::string status, error;
+  WEIR_RECORD("", status, error);
+};
+
 /// A report or a run that failed is an answer to the server, and a failure to the command.
 api::Reply failing_by_status(api::Reply reply, const char* otherwise) {
-  if (!reply.failure && reply.body->value("status", "") == "error") {
-    Json body = *reply.body;
-    body["error"] = body.value("error", otherwise);
-    return api::Reply::of(body, Error{ErrorKind::invalid, body["error"]});
-  }
-  return reply;
+  auto verdict = read_json<Verdict>(*reply.body);
+  if (reply.failure || verdict.status != "error") return reply;
+  if (verdict.error.empty()) verdict.error = otherwise;
+  Json body = *reply.body;
+  body["error"] = verdict.error;
+  return {std::make_shared<Json>(std::move(body)), Error{ErrorKind::invalid, verdict.error}};
 }
 
 Result<api::Reply> wait_for_run(const Client& client, const std::string& token) {
@@ -48,10 +55,10 @@ Result<api::Reply> wait_for_run(const Client& client, const std::string& token) 
       return client.call(*api::find_operation("runs"), {{"pipelineToken", token}});
     }));
     if (status.failure) return fail(*status.failure);
-    Json body = *status.body;
-    if (body.value("status", "") != "processing") {
-      for (const char* key : {"events", "rollup"}) body.erase(key);
-      return failing_by_status(api::Reply::of(std::move(body)), "the run failed");
+    if (read_json<api::RunOutcome>(*status.body).status != pipeline::RunStatus::processing) {
+      const auto body = std::make_shared<Json>(*status.body);
+      for (const char* key : {"events", "rollup"}) body->erase(key);
+      return failing_by_status({body}, "the run failed");
     }
     WEIR_TRY(client.cancellation().sleep(pause_ms));
   }
@@ -84,7 +91,7 @@ Result<api::Reply> upload_and_wait(const Client& client, Json input,
 
   api::Reply queued = WEIR_TRY(upload_once(client, std::move(input), files));
   if (queued.failure) return queued;
-  const std::string token = *queued.body;
+  const auto token = read_json<std::string>(*queued.body);
   Result<api::Reply> ended = wait_for_run(client, token);
   if (ended) return ended;
   return fail(
@@ -103,26 +110,25 @@ Result<api::Reply> load_remotely(const Client& client, Json input, bool create) 
   input["fingerprint"] = sent.fingerprint;
   if (create) input["create"] = true;
   api::Reply reply = WEIR_TRY(upload_and_wait(client, std::move(input), sent.files));
-  if (sent.passed_over.empty() || !reply.body->contains("notes")) return reply;
-  Json body = *reply.body;
-  body["notes"].push_back("passed over " + listed(sent.passed_over));
-  return api::Reply::of(std::move(body), reply.failure);
+  api::RunFindings findings;
+  if (sent.passed_over.empty() || !JsonMember(findings).read(*reply.body)) return reply;
+  findings.notes.push_back("passed over " + listed(sent.passed_over));
+  const auto body = std::make_shared<Json>(*reply.body);
+  body->update(json_of(findings));
+  return api::Reply{body, reply.failure};
 }
 
-Status replay_rows(const Json& body, ResultSink& sink) {
+Status replay_rows(const api::QueryResult& result, ResultSink& sink) {
   std::vector<ResultColumn> columns;
-  for (size_t i = 0; i < body.at("columns").size(); ++i) {
-    const auto* kind =
-        std::ranges::find(api::value_kind_names, body.at("kinds").at(i).get<std::string>());
-    columns.push_back(
-        {body["columns"][i], static_cast<ValueKind>(kind - api::value_kind_names.begin())});
-  }
+  columns.reserve(result.columns.size());
+  for (size_t i = 0; i < std::min(result.columns.size(), result.kinds.size()); ++i)
+    columns.push_back({result.columns[i], result.kinds[i]});
   WEIR_TRY(sink.begin(columns));
   std::vector<std::string> texts(columns.size());
-  for (const Json& result : body.at("results")) {
+  for (const JsonObject& record : result.results) {
     ResultRow row(columns.size());
     for (size_t i = 0; i < columns.size(); ++i) {
-      const Json& value = result.at(columns[i].name);
+      const Json value = record.members.value(columns[i].name, Json());
       texts[i] = value.is_string() ? value.get<std::string>() : to_text(value);
       if (!value.is_null()) row[i] = texts[i];
     }
@@ -142,19 +148,18 @@ Result<api::Reply> query_remotely(const Client& client, const api::Operation& op
     if (!other.failure) reply = other;
   }
   if (reply.failure) return reply;
-  Json body = *reply.body;
-  WEIR_TRY(replay_rows(body, rows));
-  body.erase("results");
-  if (body.contains("truncated") && body["count"] < JsonReader(limit).integer()) {
+  auto result = read_json<api::QueryResult>(*reply.body);
+  WEIR_TRY(replay_rows(result, rows));
+  result.results.clear();
+  if (result.truncated && result.count < JsonReader(limit).integer()) {
     const Error cut{
         ErrorKind::too_large,
-        fmt("the result has more than the {} that the server gives",
-            count_of(body["count"], "row")),
+        fmt("the result has more than the {} that the server gives", count_of(result.count, "row")),
         "Use --limit, narrow the query, or have the operator raise WEIR_MAX_QUERY_ROWS."};
     if (limit == INT32_MAX) return fail(cut);
-    body["warnings"].push_back(cut.describe());
+    result.warnings.push_back(cut.describe());
   }
-  return api::Reply::of(std::move(body));
+  return api::reply_of(std::move(result));
 }
 
 /// The server cannot read a script that lies beside the definition.
@@ -186,17 +191,12 @@ Result<api::Reply> run_remotely(const Client& client, const Invocation& invocati
                                               client.cancellation()))
                            .files);
   }
-  const bool is_live_check = operation.command == "doctor" && input.erase("live") > 0;
-  api::Reply reply = WEIR_TRY(
-      client.call(is_live_check ? *api::find_operation("POST /api/v1/doctor/live") : operation,
-                  input, {}, caller.out));
+  api::Reply reply = WEIR_TRY(client.call(operation, input, {}, caller.out));
   // Looking at a run that failed is no failure.
   const bool reports_own_work =
       operation.command == "doctor" ||
       (operation.effect == api::Effect::writes && !operation.command.starts_with("runs"));
-  return reports_own_work && reply.body->is_object()
-             ? failing_by_status(reply, "some checks failed")
-             : reply;
+  return reports_own_work ? failing_by_status(reply, "some checks failed") : reply;
 }
 
 }  // namespace weir::cli

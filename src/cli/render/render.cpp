@@ -7,8 +7,7 @@
 namespace weir::cli {
 
 std::string render(const std::string& command, const JsonReader& reply) {
-  for (const auto area : {pipeline_renderers, run_renderers, tap_renderers, lineage_renderers,
-                          mirror_renderers, discovery_renderers}) {
+  for (const auto area : {mirror_renderers, discovery_renderers}) {
     if (const Renderers known = area(); known.contains(command)) return known.at(command)(reply);
   }
   return to_pretty_text(parse_json(reply.source()).value_or(Json())) + "\n";

@@ -13,10 +13,6 @@ std::string render(const std::string& command, const JsonReader& reply);
 
 /// By command. Each area has its own.
 using Renderers = std::map<std::string, std::string (*)(const JsonReader&)>;
-Renderers pipeline_renderers();
-Renderers run_renderers();
-Renderers tap_renderers();
-Renderers lineage_renderers();
 Renderers mirror_renderers();
 Renderers discovery_renderers();
 
@@ -24,9 +20,5 @@ using api::fact;
 
 /// "2024-01-31 08:00:00" for an instant in UTC.
 std::string short_time(const std::string& instant);
-
-/// What a load's rows went into, for the middle of a sentence. A pipeline that the load created
-/// comes with its table, which may not be where its user believes.
-std::string pipeline_loaded(const JsonReader& load);
 
 }  // namespace weir::cli

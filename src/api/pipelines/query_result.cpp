@@ -1,4 +1,4 @@
-#include "api/pipelines/result_json.h"
+#include "api/pipelines/query_result.h"
 
 #include <array>
 #include <charconv>
