@@ -73,12 +73,11 @@ def field_facts(label, refuses, document, path=(), more=()):
         for name in sorted({*names, *more}):
             yield from field_facts(label, refuses, document, (*path, name))
     elif expected:
-        yield f"{place}: {expected[1]}"
         if expected[1] == "a list":
             yield from field_facts(label, refuses, document, (*path, 0))
         elif expected[1] == "text":
             values = choices(refuses(with_value(document, path, ODD)))
-            yield from (f"{place} may be {value}" for value in values or ["any text"])
+            yield from (f"{place} may be {value}" for value in values)
 
 
 def definition_facts(weir):
@@ -92,8 +91,6 @@ def definition_facts(weir):
         ("tap", tap, TAP, (), "taps.md"),
     ]:
         yield from field_facts(label, refuses, document, path, documented(page))
-        if not refuses(document):
-            yield f"{label} may be just {json.dumps(document)}"
     # There is no such secret, so nothing is called.
     yield from field_facts(
         "mirror", refuser("sync", "absent", "--config"), {}, more=documented("mirror.md")

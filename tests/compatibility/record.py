@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from tests.compatibility.home import BUCKET, fill, use_store
-from tests.compatibility.interface import interface
+from tests.compatibility.interface import interface, shown_in_docs
 from tests.support.minio import running_minio
 from tests.support.server import servers_of
 from tests.support.weir import ROOT, Weir
@@ -30,11 +30,9 @@ def installation():
 
 
 def record_interface(weir, server):
-    (HERE / "interface").mkdir(exist_ok=True)
-    for name, facts in interface(weir, server).items():
-        file = HERE / "interface" / name
-        earlier = file.read_text().splitlines() if file.exists() else []
-        file.write_text("\n".join(sorted({*earlier, *facts})) + "\n")
+    file = HERE / "interface.txt"
+    earlier = file.read_text().splitlines() if file.exists() else []
+    file.write_text("\n".join(sorted({*earlier, *shown_in_docs(interface(weir, server))})) + "\n")
 
 
 def record_home(weir, serve, bucket):
