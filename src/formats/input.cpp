@@ -16,8 +16,8 @@ Result<std::unique_ptr<Input>> Input::open(const std::vector<InputFile>& inputs,
                                            const ReadOptions& options, Columns known,
                                            ReadContext& read_context, FormerNames former_names) {
   TableFiles files = WEIR_TRY(open_tables(inputs, options, known, read_context));
-  auto input =
-      std::make_unique<Input>(options, std::move(known), std::move(former_names), std::move(files));
+  auto input = std::make_unique<Input>(options, std::move(known), std::move(former_names),
+                                       std::move(files), read_context);
   WEIR_TRY(input->name_fields());
   WEIR_TRY(input->survey_starts());
   if (input->needs_full_survey()) WEIR_TRY(input->survey_all());
@@ -29,7 +29,7 @@ Result<std::vector<std::string>> Input::headers_of(const TableFile& file) const 
   std::vector<std::string> headers = file.headers();
   if (options_.header || !file.facts().skipped_rows || headers.empty()) return headers;
   std::vector<std::string> expected = column_names(known_);
-  for (const FolderValue& folder : folder_values(file.name())) {
+  for (const FolderValue& folder : read_context_.path_values(file.name())) {
     if (const auto index = match_column(known_, folder.name); index && *index >= headers.size())
       std::erase(expected, known_[*index].name);
   }
@@ -52,7 +52,7 @@ Status Input::name_fields() {
     std::vector<std::string> headers = WEIR_TRY(headers_of(*file));
     FileColumns& columns = columns_.emplace_back();
     // A file that has the column itself says more of its rows than its folder does.
-    for (FolderValue& folder : folder_values(file->name())) {
+    for (FolderValue& folder : read_context_.path_values(file->name())) {
       const auto is_same = [&](const std::string& header) {
         return snake_case(header) == snake_case(folder.name);
       };

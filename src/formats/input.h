@@ -48,8 +48,10 @@ class Input {
                                              ReadContext& read_context,
                                              FormerNames former_names = {});
 
-  Input(ReadOptions options, Columns known, FormerNames former_names, TableFiles files)
-      : options_(std::move(options)),
+  Input(ReadOptions options, Columns known, FormerNames former_names, TableFiles files,
+        const ReadContext& read_context)
+      : read_context_(read_context),
+        options_(std::move(options)),
         known_(std::move(known)),
         former_names_(std::move(former_names)),
         files_(std::move(files)) {}
@@ -101,6 +103,7 @@ class Input {
   std::string warning_for(const ColumnRequest& request) const;
   std::string why_text(const ColumnRequest& request, const ColumnFacts& facts) const;
 
+  const ReadContext& read_context_;
   ReadOptions options_;
   Columns known_;
   FormerNames former_names_;

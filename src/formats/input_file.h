@@ -7,6 +7,7 @@
 
 #include "base/cancellation.h"
 #include "base/folder.h"
+#include "formats/archives/folder_rules.h"
 
 namespace weir::formats {
 
@@ -25,6 +26,9 @@ struct ReadContext {
   int64_t unpacked_bytes = 0;
   std::vector<std::string> passed_over;  // Files in folders and archives that hold no data.
   std::vector<std::string> warnings;     // About archives.
+  /// The columns that a file's name adds to its rows.
+  std::function<std::vector<FolderValue>(const std::string& file_name)> path_values =
+      [](const std::string& file_name) { return folder_values(file_name); };
 
   /// Nobody misses a hidden file, so those go unmentioned.
   void pass_over(std::string name) {

@@ -4,10 +4,12 @@
 #include <arrow/array/util.h>
 #include <arrow/compute/cast.h>
 #include <arrow/record_batch.h>
+#include <arrow/scalar.h>
 #include <arrow/type.h>
 
 #include <algorithm>
 
+#include "base/assert.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "model/arrow.h"
@@ -47,6 +49,14 @@ InputRows::InputRows(const TableFiles& files, Rules rules)
         fields[found->second] = static_cast<int>(field);
     }
   }
+}
+
+void InputRows::add_file_column(Column column, std::vector<std::string> values) {
+  WEIR_ASSERT(columns_.size() == rules_.requests.size() && values.size() == files_.size());
+  WEIR_ASSERT(column.type.is_text());
+  columns_.push_back(std::move(column));
+  schema_ = arrow_schema(columns_);
+  file_values_ = std::move(values);
 }
 
 void InputRows::add_positions(const std::string& name) {
@@ -161,6 +171,10 @@ Result<Batch> InputRows::to_batch(size_t file, Block& block, Misfits& misfits) c
                 fmt("{}, column {}: {} {}", files_[file]->place(block.offset_of(row)),
                     columns_[misfit.request].name, in_quotes(misfit.value), misfit.error.message),
                 misfit.error.fix + (may_clear_up ? "" : reject_advice));
+  }
+  if (!file_values_.empty()) {
+    arrays.push_back(WEIR_TRY(checked(arrow::MakeArrayFromScalar(
+        arrow::StringScalar(file_values_[file]), static_cast<int64_t>(block.rows())))));
   }
   if (arrays.size() < columns_.size()) arrays.push_back(WEIR_TRY(positions_of(file, block)));
   Batch batch =

@@ -61,6 +61,10 @@ class InputRows final : public RowSource {
   void report_to(Progress progress) { progress_ = std::move(progress); }
   void reject_to(RejectSink sink) { reject_ = std::move(sink); }
 
+  /// Adds a text column that holds `values[i]` in each row of file `i`. Comes before
+  /// `add_positions`, and at most once.
+  void add_file_column(Column column, std::vector<std::string> values);
+
   /// Adds a last column of this name, with each row's packed `RowPosition`.
   void add_positions(const std::string& name);
 
@@ -100,6 +104,7 @@ class InputRows final : public RowSource {
   Columns columns_;
   std::shared_ptr<arrow::Schema> schema_;
   std::vector<std::vector<int>> fields_;  // By file and request; -1 where the file lacks it.
+  std::vector<std::string> file_values_;  // Empty without `add_file_column`.
   Parts parts_;
   std::vector<Tally> tallies_;  // By part.
   Progress progress_;

@@ -5,7 +5,7 @@
 
 #include "base/best_effort.h"
 #include "base/text.h"
-#include "iceberg/format/compression.h"
+#include "formats/archives/compression.h"
 #include "iceberg/format/metadata_json.h"
 #include "storage/location.h"
 
@@ -106,8 +106,8 @@ CommitOutcome PathCatalog::commit(const Table& base, const TableChange& change) 
   const std::string text = serialize_metadata(*next);
   Table table{*std::move(next),
               fmt("{}/metadata/v{}{}", location_, version, endings[gzip ? 1 : 0])};
-  const auto created =
-      store_->put_if_absent(table.metadata_location, gzip ? deflate(text, Framing::gzip) : text);
+  const auto created = store_->put_if_absent(
+      table.metadata_location, gzip ? formats::deflate(text, formats::Framing::gzip) : text);
   if (!created && created.error().kind == ErrorKind::outcome_unknown)
     return Unknown{created.error()};
   if (!created) return Rejected{created.error()};

@@ -1,7 +1,7 @@
 #include "iceberg/catalog/path_catalog.h"
 
 #include "base/text.h"
-#include "iceberg/format/compression.h"
+#include "formats/archives/compression.h"
 #include "iceberg/format/metadata_json.h"
 #include "storage/stores.h"
 #include "testing/files.h"
@@ -85,7 +85,7 @@ TEST_F(PathCatalogTest, WritesGzipWhereTheTableAsks) {
 
 TEST_F(PathCatalogTest, ReadsTheOlderGzipSpelling) {
   const std::string text = serialize_metadata(commit(fresh()).metadata);
-  must(store->put(file("v2.metadata.json.gz"), deflate(text, Framing::gzip)));
+  must(store->put(file("v2.metadata.json.gz"), formats::deflate(text, formats::Framing::gzip)));
   EXPECT_EQ(version(), 2);
 }
 

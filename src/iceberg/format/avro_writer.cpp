@@ -1,7 +1,7 @@
 #include "iceberg/format/avro_writer.h"
 
 #include "base/ids.h"
-#include "iceberg/format/compression.h"
+#include "formats/archives/compression.h"
 
 namespace weir::iceberg::avro {
 
@@ -50,7 +50,7 @@ void Writer::end_record() {
 
 void Writer::flush() {
   if (records_ == 0) return;
-  const std::string packed = deflate(std::exchange(block_, {}), Framing::raw);
+  const std::string packed = formats::deflate(std::exchange(block_, {}), formats::Framing::raw);
   integer(std::exchange(records_, 0));
   bytes(packed);
   raw(marker_);

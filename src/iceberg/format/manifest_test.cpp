@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "formats/avro/encoding.h"
 #include "iceberg/format/avro_reader.h"
 #include "iceberg/format/avro_writer.h"
-#include "iceberg/format/compression.h"
 #include "iceberg/format/schema_json.h"
 #include "iceberg/format/test_damage.h"
 #include "testing/matchers.h"
@@ -214,11 +214,15 @@ TEST(Avro, ReadsBlocksInOtherWritersCodecs) {
   const std::map<std::string, std::string> blocks = {
       {"snappy", "\x03\x08xyz\xeb\x8e\xba\x67"},
       {"zstandard", "\x28\xb5\x2f\xfd\x20\x03\x19\0\0xyz"s}};
+  const auto unpack = [](const std::string& codec, std::string_view block) {
+    return formats::avro::FileHeader{.codec = codec}.unpack(block, 1 << 20);
+  };
+  EXPECT_TRUE(fails_with(unpack("snappy", "\x03\x08xyZ\xeb\x8e\xba\x67"), ErrorKind::invalid));
   for (const auto& [codec, block] : blocks) {
-    EXPECT_EQ(must(decompress_avro_block(codec, block)), "xyz");
-    EXPECT_TRUE(fails_with(decompress_avro_block(codec, block.substr(0, 7)), ErrorKind::invalid));
+    EXPECT_EQ(must(unpack(codec, block)), "xyz");
+    EXPECT_TRUE(fails_with(unpack(codec, block.substr(0, 7)), ErrorKind::invalid));
   }
-  EXPECT_TRUE(fails_with(decompress_avro_block("bzip2", ""), ErrorKind::unsupported, "bzip2"));
+  EXPECT_TRUE(fails_with(unpack("xz", ""), ErrorKind::unsupported, "xz"));
 }
 
 }  // namespace

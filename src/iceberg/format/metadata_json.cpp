@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "iceberg/format/compression.h"
+#include "formats/archives/compression.h"
 #include "iceberg/format/schema_json.h"
 #include "storage/location.h"
 
@@ -112,9 +112,10 @@ TableMetadata read_metadata(const JsonReader& in) {
 }
 
 Result<TableMetadata> parse_metadata(std::string_view bytes) {
-  const JsonReader in = WEIR_TRY(bytes.starts_with("\x1F\x8B")
-                                     ? JsonReader::parse(WEIR_TRY(inflate(bytes, Framing::gzip)))
-                                     : JsonReader::parse(bytes));
+  const JsonReader in =
+      WEIR_TRY(bytes.starts_with("\x1F\x8B")
+                   ? JsonReader::parse(WEIR_TRY(formats::inflate(bytes, formats::Framing::gzip)))
+                   : JsonReader::parse(bytes));
   return in.finish(read_metadata(in));
 }
 

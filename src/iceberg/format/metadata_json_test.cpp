@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "iceberg/format/compression.h"
+#include "formats/archives/compression.h"
 #include "iceberg/format/table_change.h"
 #include "iceberg/format/test_damage.h"
 #include "testing/files.h"
@@ -117,7 +117,7 @@ TEST(Metadata, ATaggedSnapshotCannotBeRemoved) {
 
 TEST(Metadata, IsRefusedWhereverItIsCutOff) {
   for (const std::string& whole :
-       {std::string(foreign_table), deflate(foreign_table, Framing::gzip)}) {
+       {std::string(foreign_table), formats::deflate(foreign_table, formats::Framing::gzip)}) {
     EXPECT_TRUE(parse_metadata(whole));
     for (size_t size = 0; size < whole.size(); size += 3)
       ASSERT_TRUE(fails_with(parse_metadata(whole.substr(0, size)), ErrorKind::invalid)) << size;
