@@ -5,6 +5,7 @@
 #include "api/audit_trail.h"
 #include "api/input.h"
 #include "api/workers/notifications.h"
+#include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -70,7 +71,7 @@ Reply run_saving(const Operation& operation, const Call& call, const access::Aud
   });
   if (saved) return reply;
   if (!reply.failure) reply = failure_reply(saved.error());
-  std::ignore = audit();
+  best_effort("auditing a failure", audit());
   return reply;
 }
 
@@ -79,7 +80,7 @@ Reply run_writing(const Operation& operation, const Call& call, const access::Au
   if (!intent) return failure_reply(intent.error());
   Reply reply = run_handler(operation, call);
   // What was done stays done, and must be reported as it is.
-  std::ignore = call.context.database.transaction([&]() -> Status {
+  const Status recorded = call.context.database.transaction([&]() -> Status {
     const access::AuditEntry outcome = with_outcome(entry, call, reply);
     WEIR_TRY(access::record_outcome(call.context.database, *intent, outcome));
     if (outcome.outcome != access::Outcome::failure || operation.failure_event.empty()) return {};
@@ -88,6 +89,7 @@ Reply run_writing(const Operation& operation, const Call& call, const access::Au
     if (operation.failure_notice != nullptr) data = operation.failure_notice(data);
     return Notifications(call.context.database).add(operation.failure_event, data, now_ms());
   });
+  best_effort("auditing an outcome", recorded);
   return reply;
 }
 
@@ -104,7 +106,8 @@ Reply admit_and_run(const Operation& operation, const Call& call) {
   if (call.was_denied || (reads && !operation.audit.empty())) {
     access::AuditEntry entry = audit_entry(operation, call);
     entry.time_ms = started_ms;
-    std::ignore = access::record_audit(call.context.database, with_outcome(entry, call, reply));
+    best_effort("auditing a call",
+                access::record_audit(call.context.database, with_outcome(entry, call, reply)));
   }
   return reply;
 }
@@ -122,7 +125,7 @@ Reply dispatch(const Operation& operation, const pipeline::Context& context, con
       [&](const pipeline::Definition& definition) { return call.may_read(definition); });
   Reply reply = admit_and_run(operation, call);
   if (reply.failure && operation.after_failure != nullptr)
-    std::ignore = operation.after_failure(call);
+    best_effort("recording a failure", operation.after_failure(call));
   return reply;
 }
 

@@ -41,6 +41,7 @@ struct Parameter {
   bool keeps_case = false;   // MCP shows the name as it is.
   bool keeps_empty = false;  // In a query or a form, an empty value otherwise counts as none.
   int64_t least = 0;         // Of an integer.
+  std::string cli_default;   // What the command line gives a text that was not typed.
 };
 
 enum class Effect {

@@ -7,6 +7,7 @@
 #include "api/dispatch.h"
 #include "api/install.h"
 #include "api/queue/cancel.h"
+#include "base/best_effort.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/input.h"
@@ -159,6 +160,7 @@ Status record_unread_definition(const Invocation& invocation, const std::string&
 
 Status start_server(const Invocation& invocation, const Servers& servers,
                     const Cancellation& cancellation) {
+  log_ignored_failures();
   if (invocation.server == "serve")
     return servers.serve(*WEIR_TRY(open_install(invocation)), cancellation);
   if (environment_variable("WEIR_URL")) {
@@ -181,7 +183,7 @@ Result<int> execute(const Invocation& invocation, const Servers& servers,
   Result<Json> input = input_of(invocation, document_name);
   if (!input) {
     if (!url && invocation.operation->command == "pipeline apply")
-      std::ignore = record_unread_definition(invocation, document_name);
+      best_effort("recording a failed apply", record_unread_definition(invocation, document_name));
     return fail(input.error());
   }
   WEIR_TRY(confirm(invocation, *input));
@@ -193,6 +195,7 @@ Result<int> execute(const Invocation& invocation, const Servers& servers,
 
 int run(const std::vector<std::string>& arguments, const Servers& servers,
         Cancellation& cancellation) {
+  if (environment_variable("WEIR_DEBUG") == "true") log_ignored_failures();
   const auto invocation = parse_command_line(arguments);
   const Result<int> status = invocation.and_then(
       [&](const Invocation& parsed) { return execute(parsed, servers, cancellation); });

@@ -17,6 +17,7 @@ const std::map<std::string, std::string>& group_summaries() {
       {"table", "Look after a pipeline's Iceberg table"},
       {"tap", "Fetch data for a pipeline, on demand or on a schedule"},
       {"mirror", "List, inspect and remove mirrors of Unity Catalog"},
+      {"glossary", "Teach `weir find` your team's words"},
       {"state", "Back up, restore and move the state; rotate the master key"},
       {"key", "Manage the server's API keys"},
       {"secret", "Keep credentials, encrypted"}};
@@ -212,6 +213,10 @@ Result<Invocation> parse_command_line(std::vector<std::string> arguments) {
     return wrong_usage(root, fmt("a command is needed: {}", listed(commands, "or")));
   }
   invocation.operation = &*chosen;
+  for (const api::Parameter& parameter : chosen->parameters) {
+    if (!parameter.cli_default.empty())
+      invocation.words.try_emplace(parameter.name, 1, parameter.cli_default);
+  }
   if (chosen->command == "doctor") WEIR_TRY(choose_live_check(invocation));
   invocation.json = invocation.json || invocation.format == "json";
   return invocation;

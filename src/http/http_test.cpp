@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "http/address.h"
-#include "http/seats.h"
+#include "http/connection_limit.h"
 #include "testing/matchers.h"
 
 namespace weir::http {
@@ -35,17 +35,17 @@ TEST(Keys, OneInTheAddressIsTakenOnlyWhereNoProxyCanHaveSeenIt) {
 
 class Sharing : public ::testing::Test {
  protected:
-  /// Returns whether it got a seat. Connections are numbered in the order of their coming.
+  /// Returns whether it got a slot. Connections are numbered in the order of their coming.
   bool connect(const std::string& address, int64_t time_ms = 0, bool is_busy = true) {
     const size_t number = taken.size();
-    const auto& seat = taken.emplace_back(
-        seats.take(address, time_ms, [this, number] { closed.push_back(number); }));
-    if (seat != nullptr && is_busy) seat->begin_request();
-    return seat != nullptr;
+    const auto& slot = taken.emplace_back(
+        limit.take(address, time_ms, [this, number] { closed.push_back(number); }));
+    if (slot != nullptr && is_busy) slot->begin_request();
+    return slot != nullptr;
   }
 
-  Seats seats{4};
-  std::vector<std::unique_ptr<Seats::Seat>> taken;
+  ConnectionLimit limit{4};
+  std::vector<std::unique_ptr<ConnectionLimit::Slot>> taken;
   std::vector<size_t> closed;
 };
 
@@ -74,7 +74,7 @@ TEST_F(Sharing, AnIdleConnectionGivesWayEvenToItsOwnAddress) {
   EXPECT_THAT(closed, ElementsAre(1));
 }
 
-TEST_F(Sharing, ASeatThatWasLostIsNotFreedASecondTime) {
+TEST_F(Sharing, ASlotThatWasLostIsNotFreedASecondTime) {
   for (int i = 0; i < 4; ++i) connect("192.0.2.1");
   connect("192.0.2.2");
   taken[3].reset();

@@ -1,3 +1,5 @@
-find_package(httplib REQUIRED)
-target_link_libraries(weir_http PUBLIC httplib::httplib anl)
+find_package(OpenSSL REQUIRED)
+find_path(BOOST_HEADERS boost/beast/http.hpp REQUIRED)
+target_include_directories(weir_http SYSTEM PRIVATE ${BOOST_HEADERS})
+target_link_libraries(weir_http PUBLIC OpenSSL::SSL)
 set_property(SOURCE http/server.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "base/folder.h"
@@ -13,24 +14,18 @@ namespace weir::http {
 
 using ByteSink = std::function<Status(std::string_view)>;
 
-/// Told of each part of a form as it begins, and returns where its bytes go. A plain field has no
-/// file name.
-using PartOpener =
-    std::function<Result<ByteSink>(const std::string& field, const std::string& file_name)>;
-
-/// A request whose body has not been read yet.
+/// The head of a request.
 struct Request {
-  std::string method;
-  std::string path;  // Decoded, for logs.
+  std::string method;  // HEAD is given as GET.
+  std::string path;    // Decoded, for logs.
   std::vector<std::string> segments;
   std::vector<std::pair<std::string, std::string>> query;
   TextMap headers;  // Names in lower case.
   std::string peer;
-  bool is_form = false;
-  /// One of these may be called once: the second where `is_form`.
-  std::function<Status(const ByteSink&)> read_body;
-  std::function<Status(const PartOpener&)> read_form;
+  int64_t started_ms = 0;  // On the steady clock.
 
+  /// Sets `path`, `segments` and `query` from the target of the request line.
+  void set_target(std::string_view target);
   std::optional<std::string> header(const std::string& name) const;
   /// What the audit log keeps of it.
   TextMap facts() const;
@@ -45,6 +40,19 @@ struct Response {
   std::string body_path;
   std::shared_ptr<Scratch> scratch;
 };
+
+/// Takes a request's body as it arrives. `finish` is called once all of it was taken without
+/// failure.
+struct BodyReader {
+  ByteSink take;
+  std::function<Result<Response>()> finish;
+};
+
+/// What follows a request's head. With a response, the body is not read.
+using Answer = std::variant<Response, BodyReader>;
+
+/// Leaves a `%` that starts no escape as it is.
+std::string percent_decode(std::string_view text);
 
 Response json_response(int status, const Json& body);
 /// With the status of its kind, unless one is given.

@@ -1,11 +1,14 @@
 #include "http/reading.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "api/input.h"
 #include "api/queue/sent_file.h"
 #include "api/route.h"
+#include "base/assert.h"
 #include "base/text.h"
+#include "http/multipart.h"
 
 namespace weir::http {
 namespace {
@@ -15,9 +18,9 @@ using Fields = std::vector<std::pair<std::string, std::string>>;
 constexpr size_t most_form_parts = 1000;
 
 /// Counts a body's bytes against a limit.
-class Allowance {
+class SizeLimit {
  public:
-  Allowance(int64_t megabytes, const char* what, const char* setting)
+  SizeLimit(int64_t megabytes, const char* what, const char* setting)
       : megabytes_(megabytes), what_(what), setting_(setting) {}
 
   Status take(size_t bytes) {
@@ -69,80 +72,108 @@ Status add_fields(const api::Operation& operation, const Fields& fields, Json& i
   return {};
 }
 
-Result<Fields> read_form(const Request& request, const api::ServerSettings& settings,
-                         Scratch& scratch, std::vector<api::GivenFile>& files) {
-  Allowance for_files(settings.max_upload_mb, "the upload", "WEIR_MAX_UPLOAD_MB");
-  Allowance for_fields(settings.max_body_mb, "the form", "WEIR_MAX_BODY_MB");
-  WEIR_TRY(for_files.check_declared(request, 1 << 20));
-  Fields fields;
-  std::optional<File> file;
-  WEIR_TRY(request.read_form(
-      [&](const std::string& field, const std::string& file_name) -> Result<ByteSink> {
-        if (fields.size() + files.size() >= most_form_parts)
-          return fail(ErrorKind::too_large, fmt("the form has more than {} parts", most_form_parts),
-                      "Put the files in a zip archive.");
-        if (field != "file" && field != "files") {
-          fields.emplace_back(field, "");
-          return [&](std::string_view bytes) {
-            return for_fields.take(bytes.size()).transform([&] { fields.back().second += bytes; });
-          };
-        }
-        files.push_back({api::shown_file_name(file_name), scratch.new_path("")});
-        file = WEIR_TRY(File::create(files.back().path, 0600));
-        return [&](std::string_view bytes) {
-          return for_files.take(bytes.size()).and_then([&] { return file->write(bytes); });
-        };
-      }));
-  return fields;
-}
+/// Keeps a form's fields in memory, and writes its files to a folder.
+class FormReader {
+ public:
+  FormReader(const std::string& boundary, const api::ServerSettings& settings, Scratch& scratch,
+             Fields given)
+      : parser(boundary, std::bind_front(&FormReader::open_part, this)),
+        file_limit(settings.max_upload_mb, "the upload", "WEIR_MAX_UPLOAD_MB"),
+        fields(std::move(given)),
+        field_limit_(settings.max_body_mb, "the form", "WEIR_MAX_BODY_MB"),
+        scratch_(scratch) {}
+  FormReader(const FormReader&) = delete;
+  FormReader& operator=(const FormReader&) = delete;
 
-Status read_json_body(const Request& request, const api::Operation& operation,
-                      const api::ServerSettings& settings, Json& input) {
-  const std::string text = WEIR_TRY(read_text_body(request, settings));
-  if (trim(text).empty()) return {};
+  MultipartParser parser;
+  SizeLimit file_limit;
+  Fields fields;
+  std::vector<api::GivenFile> files;
+
+ private:
+  Result<ByteSink> open_part(const std::string& field, const std::string& file_name) {
+    if (++parts_ > most_form_parts)
+      return fail(ErrorKind::too_large, fmt("the form has more than {} parts", most_form_parts),
+                  "Put the files in a zip archive.");
+    if (field != "file" && field != "files") {
+      fields.emplace_back(field, "");
+      return [this](std::string_view bytes) {
+        return field_limit_.take(bytes.size()).transform([&] { fields.back().second += bytes; });
+      };
+    }
+    files.push_back({api::shown_file_name(file_name), scratch_.new_path("")});
+    file_ = WEIR_TRY(File::create(files.back().path, 0600));
+    return [this](std::string_view bytes) {
+      return file_limit.take(bytes.size()).and_then([&] { return file_->write(bytes); });
+    };
+  }
+
+  SizeLimit field_limit_;
+  Scratch& scratch_;
+  std::optional<File> file_;
+  size_t parts_ = 0;
+};
+
+Result<Json> input_in_body(const api::Operation& operation, const std::string& text) {
+  if (trim(text).empty()) return Json::object();
   Json body = WEIR_TRY(within("the body", api::parse_request_json(text)));
   if (!body.is_object()) return fail(ErrorKind::usage, "the body is not a JSON object");
   const api::Parameter* whole = api::body_parameter(operation);
-  if (whole == nullptr) {
-    input = api::with_parameter_names(operation, body);
-  } else {
-    input[whole->name] = std::move(body);
-  }
-  return {};
+  if (whole == nullptr) return api::with_parameter_names(operation, body);
+  return Json::object({{whole->name, std::move(body)}});
+}
+
+std::optional<std::string> boundary_of(const Request& request) {
+  return form_boundary(request.header("content-type").value_or(""));
 }
 
 }  // namespace
 
-Result<std::string> read_text_body(const Request& request, const api::ServerSettings& settings) {
-  if (request.is_form) return fail(ErrorKind::usage, "this route takes JSON, not a form");
-  Allowance allowance(settings.max_body_mb, "the body", "WEIR_MAX_BODY_MB");
-  WEIR_TRY(allowance.check_declared(request, 0));
-  std::string text;
-  WEIR_TRY(request.read_body([&](std::string_view bytes) {
-    return allowance.take(bytes.size()).transform([&] { text += bytes; });
-  }));
-  return text;
+Result<BodyReader> read_text_body(const Request& request, const api::ServerSettings& settings,
+                                  std::function<Result<Response>(const std::string&)> use) {
+  if (boundary_of(request)) return fail(ErrorKind::usage, "this route takes JSON, not a form");
+  SizeLimit limit(settings.max_body_mb, "the body", "WEIR_MAX_BODY_MB");
+  WEIR_TRY(limit.check_declared(request, 0));
+  const auto text = std::make_shared<std::string>();
+  return BodyReader{[limit, text](std::string_view bytes) mutable {
+                      return limit.take(bytes.size()).transform([&] { *text += bytes; });
+                    },
+                    [text, use = std::move(use)] { return use(*text); }};
 }
 
-Result<Received> read_input(const Request& request, const Match& match,
-                            const api::ServerSettings& settings, Scratch* scratch) {
+Result<BodyReader> read_input(const Request& request, const Match& match,
+                              const api::ServerSettings& settings, Scratch* scratch,
+                              std::function<Result<Response>(Received)> use) {
   const api::Operation& operation = *match.operation;
-  Received received;
   Fields fields = request.query;
   fields.append_range(match.path_values);
   if (const auto key = request.header("idempotency-key");
       key && std::ranges::contains(operation.parameters, "idempotencyKey", &api::Parameter::name))
     fields.emplace_back("idempotencyKey", *key);
   if (api::files_parameter(operation) == nullptr) {
-    WEIR_TRY(read_json_body(request, operation, settings, received.input));
-  } else if (request.is_form) {
-    fields.append_range(WEIR_TRY(read_form(request, settings, *scratch, received.files)));
-  } else {
+    return read_text_body(request, settings,
+                          [&operation, fields = std::move(fields),
+                           use = std::move(use)](const std::string& text) -> Result<Response> {
+                            Json input = WEIR_TRY(input_in_body(operation, text));
+                            WEIR_TRY(add_fields(operation, fields, input));
+                            return use({std::move(input)});
+                          });
+  }
+  const std::string boundary = boundary_of(request).value_or("");
+  if (boundary.empty()) {
     return fail(ErrorKind::usage, "this route takes multipart/form-data",
                 "Send the file as the form field `file`, as with curl -F file=@orders.csv.");
   }
-  WEIR_TRY(add_fields(operation, fields, received.input));
-  return received;
+  WEIR_ASSERT(scratch != nullptr);
+  const auto form = std::make_shared<FormReader>(boundary, settings, *scratch, std::move(fields));
+  WEIR_TRY(form->file_limit.check_declared(request, 1 << 20));
+  return BodyReader{[form](std::string_view bytes) { return form->parser.take(bytes); },
+                    [&operation, form, use = std::move(use)]() -> Result<Response> {
+                      WEIR_TRY(form->parser.finish());
+                      Received received{.files = std::move(form->files)};
+                      WEIR_TRY(add_fields(operation, form->fields, received.input));
+                      return use(std::move(received));
+                    }};
 }
 
 }  // namespace weir::http

@@ -53,14 +53,17 @@ Status require_room_unless_repeated(const api::Install& install, const Request& 
   return room;
 }
 
-Result<Response> call_operation(api::Service& service, const api::Identity& identity,
-                                const Request& request, const Match& match) {
+}  // namespace
+
+Result<Answer> answer_rest(api::Service& service, api::Identity identity, const Request& request) {
+  const Match match = match_route(request);
+  if (match.operation == nullptr) return no_route(request, match);
   const api::Operation& operation = *match.operation;
   const api::Install& install = service.install();
-  api::Caller caller{.request = request.facts()};
   // Refused, and audited, before any of the body is taken.
   if (!identity.may_use(operation))
-    return response_of(service.call(operation, identity, match.path_values, caller));
+    return response_of(
+        service.call(operation, identity, match.path_values, {.request = request.facts()}));
   const bool takes_files = api::files_parameter(operation) != nullptr;
   if (takes_files && operation.effect != api::Effect::reads)
     WEIR_TRY(require_room_unless_repeated(install, request));
@@ -68,20 +71,13 @@ Result<Response> call_operation(api::Service& service, const api::Identity& iden
   std::shared_ptr<Scratch> scratch;
   if (takes_files || !operation.streams.empty())
     scratch = WEIR_TRY(Scratch::create(install.settings().temporary_folder));
-  Received received = WEIR_TRY(read_input(request, match, install.server(), scratch.get()));
-  caller.uploads = std::move(received.files);
-  if (!operation.streams.empty())
-    return spooled(service, identity, operation, received.input, std::move(caller), scratch);
-  return response_of(service.call(operation, identity, received.input, std::move(caller)));
-}
-
-}  // namespace
-
-Response answer_rest(api::Service& service, const api::Identity& identity, const Request& request) {
-  const Match match = match_route(request);
-  if (match.operation == nullptr) return no_route(request, match);
-  Result<Response> response = call_operation(service, identity, request, match);
-  return response ? *std::move(response) : error_response(response.error());
+  auto call = [&, scratch, identity = std::move(identity)](Received received) -> Result<Response> {
+    api::Caller caller{.uploads = std::move(received.files), .request = request.facts()};
+    if (!operation.streams.empty())
+      return spooled(service, identity, operation, received.input, std::move(caller), scratch);
+    return response_of(service.call(operation, identity, received.input, std::move(caller)));
+  };
+  return read_input(request, match, install.server(), scratch.get(), std::move(call));
 }
 
 }  // namespace weir::http

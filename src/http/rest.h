@@ -5,7 +5,8 @@
 
 namespace weir::http {
 
-/// Answers a request under /api/v1 from the table of operations.
-Response answer_rest(api::Service& service, const api::Identity& identity, const Request& request);
+/// Answers a request under /api/v1 from the table of operations. The request must outlive the
+/// answer.
+Result<Answer> answer_rest(api::Service& service, api::Identity identity, const Request& request);
 
 }  // namespace weir::http

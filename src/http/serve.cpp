@@ -37,8 +37,7 @@ Status serve(const api::Install& install, McpHandler mcp, const Cancellation& st
   raise_file_limit();
   api::Service service(install);
   const Site site(service, mcp, is_loopback(address.host), stopping);
-  const auto server = WEIR_TRY(Server::open(
-      address, settings, [&](const Request& request) { return site.answer(request); }));
+  const auto server = WEIR_TRY(Server::open(address, settings, site));
   WEIR_TRY(
       api::Notifications(install.database()).set_targets(api::targets_of(settings.webhook_urls)));
   service.start_workers(api::Duties::all);

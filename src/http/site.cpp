@@ -11,6 +11,8 @@
 namespace weir::http {
 namespace {
 
+Response healthy() { return {200, "application/json", R"({"status":"ok"})"}; }
+
 /// Anyone may be asking, so the reason goes only to the log.
 Response state_is_down(const Error& reason) {
   log_failure("the state database failed", fail(reason));
@@ -39,35 +41,35 @@ Result<Response> metrics_response(api::Service& service, const api::Identity& id
 
 }  // namespace
 
-Response Site::answer(const Request& request) const {
-  const int64_t started_ms = steady_ms();
-  Response response = route(request);
+Response Site::end(const Request& request, Result<Response> outcome) const {
+  Response response = outcome ? *std::move(outcome) : error_response(outcome.error());
   response.headers.insert({{"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-store"}});
   if (request.method != "GET" || response.status >= 400 || service_.install().server().log_reads) {
     Json fields = request.facts();
-    fields.update({{"status", response.status}, {"durationMs", steady_ms() - started_ms}});
+    fields.update({{"status", response.status}, {"durationMs", steady_ms() - request.started_ms}});
     log_event("request", fields, response.status >= 500 ? "error" : "info");
   }
   return response;
 }
 
-Response Site::route(const Request& request) const {
-  if (request.path == "/healthz") return json_response(200, {{"status", "ok"}});
+Result<Answer> Site::begin(const Request& request) const {
+  if (request.path == "/healthz") return healthy();
   if (request.path == "/readyz") return readiness();
-  if (const Status own = check_origin(request, service_.install().server(), listens_on_loopback_);
-      !own)
-    return error_response(own.error());
+  WEIR_TRY(check_origin(request, service_.install().server(), listens_on_loopback_));
   if (!request.path.starts_with("/api/") && request.path != "/mcp" && request.path != "/metrics")
     return assets_.answer(request);
 
   const auto key = key_of(request, listens_on_loopback_);
   if (!key) return error_response(key.error(), 401);
-  const auto identity = service_.identify(*key, request.facts());
+  auto identity = service_.identify(*key, request.facts());
   if (!identity && identity.error().kind == ErrorKind::denied)
     return error_response(identity.error(), 401);
   if (!identity) return state_is_down(identity.error());
-  Result<Response> response = answer_known(*identity, request);
-  return response ? *std::move(response) : error_response(response.error());
+  if (request.path == "/mcp") return answer_mcp(*std::move(identity), request);
+  if (request.path == "/metrics") return metrics_response(service_, *identity, request);
+  if (request.path == "/api/v1/openapi.json")
+    return json_response(200, WEIR_TRY(openapi_document()));
+  return answer_rest(service_, *std::move(identity), request);
 }
 
 Response Site::readiness() const {
@@ -75,28 +77,21 @@ Response Site::readiness() const {
     return error_response({ErrorKind::cancelled, "the server is shutting down"});
   if (const auto answer = service_.install().database().query("SELECT 1"); !answer)
     return state_is_down(answer.error());
-  return json_response(200, {{"status", "ok"}});
-}
-
-Result<Response> Site::answer_known(const api::Identity& identity, const Request& request) const {
-  if (request.path == "/mcp") return answer_mcp(identity, request);
-  if (request.path == "/metrics") return metrics_response(service_, identity, request);
-  if (request.path == "/api/v1/openapi.json")
-    return json_response(200, WEIR_TRY(openapi_document()));
-  return answer_rest(service_, identity, request);
+  return healthy();
 }
 
 /// Streamable HTTP without sessions or events, so any of several servers can take any message.
-Result<Response> Site::answer_mcp(const api::Identity& identity, const Request& request) const {
+Result<Answer> Site::answer_mcp(api::Identity identity, const Request& request) const {
   if (request.method != "POST") {
     Response response = error_response({ErrorKind::usage, "MCP messages are sent with POST"}, 405);
     response.headers["Allow"] = "POST";
     return response;
   }
-  const std::string text = WEIR_TRY(read_text_body(request, service_.install().server()));
-  api::McpAnswer answer = mcp_(service_, identity, {text, &request.headers, request.facts()});
-  if (!answer.text) return Response{answer.status};
-  return Response{answer.status, "application/json", *std::move(answer.text)};
+  const auto answer = [this, &request, identity = std::move(identity)](const std::string& message) {
+    auto [status, text] = mcp_(service_, identity, {message, &request.headers, request.facts()});
+    return text ? Response{status, "application/json", *std::move(text)} : Response{status};
+  };
+  return read_text_body(request, service_.install().server(), answer);
 }
 
 }  // namespace weir::http

@@ -3,13 +3,14 @@
 #include "api/mcp_message.h"
 #include "api/workers/service.h"
 #include "http/assets.h"
+#include "http/server.h"
 
 namespace weir::http {
 
 using McpHandler = api::McpAnswer (*)(api::Service&, const api::Identity&, const api::McpMessage&);
 
 /// Everything that the server answers, and who may ask for it.
-class Site {
+class Site final : public Responder {
  public:
   Site(api::Service& service, McpHandler mcp, bool listens_on_loopback,
        const Cancellation& stopping)
@@ -18,13 +19,13 @@ class Site {
         listens_on_loopback_(listens_on_loopback),
         stopping_(stopping) {}
 
-  Response answer(const Request& request) const;
+  bool may_block(const Request& request) const override { return request.path != "/healthz"; }
+  Result<Answer> begin(const Request& request) const override;
+  Response end(const Request& request, Result<Response> outcome) const override;
 
  private:
-  Response route(const Request& request) const;
   Response readiness() const;
-  Result<Response> answer_known(const api::Identity& identity, const Request& request) const;
-  Result<Response> answer_mcp(const api::Identity& identity, const Request& request) const;
+  Result<Answer> answer_mcp(api::Identity identity, const Request& request) const;
 
   api::Service& service_;
   McpHandler mcp_;

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <set>
 
+#include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "storage/location.h"
@@ -88,7 +89,7 @@ void remove_staged(const pipeline::Context& context, const Upload& upload) {
   const auto store = built_in_store(context);
   if (!store) return;
   for (const GivenFile& file : upload.files)
-    std::ignore = (*store)->remove(staged_location(context, file));
+    best_effort("removing an upload's file", (*store)->remove(staged_location(context, file)));
 }
 
 Status remove_orphaned_uploads(const pipeline::Context& context) {

@@ -6,6 +6,7 @@
 #include "access/keys.h"
 #include "api/dispatch.h"
 #include "api/workers/workers.h"
+#include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/timer.h"
@@ -66,13 +67,14 @@ void Service::audit_refusal(const Error& error, const TextMap& request) {
   const int64_t next = std::max(next_refusal_audit_ms_.load(), now - 10'000);
   if (next > now) return;
   next_refusal_audit_ms_ = next + 100;
-  std::ignore = access::record_audit(install().database(), {.actor = {"anonymous", "anonymous"},
-                                                            .category = "key",
-                                                            .action = "sign-in",
-                                                            .resource_type = "key",
-                                                            .outcome = access::Outcome::denied,
-                                                            .message = error.message,
-                                                            .request = request});
+  const access::AuditEntry entry{.actor = {"anonymous", "anonymous"},
+                                 .category = "key",
+                                 .action = "sign-in",
+                                 .resource_type = "key",
+                                 .outcome = access::Outcome::denied,
+                                 .message = error.message,
+                                 .request = request};
+  best_effort("auditing a refused key", access::record_audit(install().database(), entry));
 }
 
 Reply Service::call(const Operation& operation, const Identity& identity, const Json& input,

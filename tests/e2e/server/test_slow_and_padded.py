@@ -1,4 +1,4 @@
-"""Limits hold where the HTTP library would not keep them by itself."""
+"""Limits hold against clients that pad a form or trickle their bytes."""
 
 import contextlib
 import ssl
