@@ -25,15 +25,18 @@ weir_library(mirror USES access databricks search openlineage LINKS re2::re2)
 weir_library(destinations USES pipeline iceberg databricks)
 weir_library(taps USES pipeline)
 
+weir_library(queue USES pipeline)
 weir_library(discovery USES mirror taps ai)
 weir_library(query USES pipeline)
 weir_library(doctor USES destinations mirror)
 
-weir_library(api USES discovery query doctor)
+weir_library(api USES queue discovery query doctor)
+
+weir_library(service USES api)
 
 weir_library(cli USES api LINKS CLI11::CLI11)
-weir_library(http USES api)
-weir_library(mcp USES api)
+weir_library(http USES service)
+weir_library(mcp USES service)
 
 add_executable(weir main.cpp)
 target_link_libraries(weir PRIVATE weir_cli weir_http weir_mcp weir_destinations)

@@ -6,7 +6,7 @@
 
 #include "cli/cli.h"
 #include "destinations/kinds.h"
-#include "http/serve.h"
+#include "http/site.h"
 #include "mcp/protocol.h"
 #include "mcp/stdio.h"
 

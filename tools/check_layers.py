@@ -14,8 +14,9 @@ ROWS = (
     ("databricks", "access", "search", "ai", "openlineage"),
     ("iceberg", "pipeline", "mirror"),
     ("destinations", "taps"),
-    ("discovery", "query", "doctor"),
+    ("discovery", "query", "doctor", "queue"),
     ("api",),
+    ("service",),
     ("cli", "http", "mcp"),
     ("main.cpp",),
 )

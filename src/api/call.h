@@ -13,15 +13,13 @@
 #include "pipeline/context.h"
 #include "pipeline/definition.h"
 #include "pipeline/run.h"
+#include "queue/upload_store.h"
 
 namespace weir::api {
 
 struct ServerSettings;
 
-struct GivenFile {
-  std::string name;  // Only text to show, unless the caller is local.
-  std::string path;
-};
+using queue::GivenFile;
 
 /// Who makes a call, and what their front end adds to its input.
 struct Caller {

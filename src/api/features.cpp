@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/queue/operations.h"
+#include "api/runs/operations.h"
 
 namespace weir::api {
 

@@ -6,7 +6,6 @@
 
 #include "api/dispatch.h"
 #include "api/install.h"
-#include "api/queue/cancel.h"
 #include "base/best_effort.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -14,9 +13,9 @@
 #include "cli/remote/commands.h"
 #include "cli/render/render.h"
 #include "cli/result_printer.h"
-#include "cli/stream_printer.h"
 #include "cli/terminal.h"
 #include "pipeline/definition_store.h"
+#include "queue/cancel.h"
 
 namespace weir::cli {
 namespace {
@@ -30,7 +29,7 @@ class CommandObserver final : public TerminalObserver {
       : database_(database), cancellation_(cancellation) {}
 
   void run_started(const std::string& id) override {
-    watch_ = api::watch_for_cancel(database_, id, cancellation_);
+    watch_ = queue::watch_for_cancel(database_, id, cancellation_);
   }
 
  private:

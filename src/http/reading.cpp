@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "api/input.h"
-#include "api/queue/sent_file.h"
 #include "api/route.h"
+#include "api/runs/sent_file.h"
 #include "base/assert.h"
 #include "base/text.h"
 #include "http/multipart.h"

@@ -1,12 +1,12 @@
 #include "http/rest.h"
 
 #include "api/dispatch.h"
-#include "api/queue/operations.h"
-#include "api/queue/upload_store.h"
 #include "api/route.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "http/reading.h"
+#include "queue/enqueue.h"
+#include "queue/upload_store.h"
 
 namespace weir::http {
 namespace {
@@ -29,7 +29,7 @@ Response response_of(const api::Reply& reply) {
 }
 
 /// The result goes to a file first, so that a failure midway is a failure and not a short answer.
-Result<Response> spooled(api::Service& service, const api::Identity& identity,
+Result<Response> spooled(service::Service& service, const service::Identity& identity,
                          const api::Operation& operation, const Json& input, api::Caller caller,
                          const std::shared_ptr<Scratch>& scratch) {
   File file = WEIR_TRY(File::create(scratch->new_path("")));
@@ -47,15 +47,16 @@ Result<Response> spooled(api::Service& service, const api::Identity& identity,
 
 /// A repeat takes no room in the queue.
 Status require_room_unless_repeated(const api::Install& install, const Request& request) {
-  Status room = api::require_queue_room(install.database(), install.server());
+  Status room = queue::require_queue_room(install.database(), install.server().max_queue);
   const auto key = request.header("idempotency-key");
-  if (!room && key && WEIR_TRY(api::UploadStore(install.database()).has_key(*key))) return {};
+  if (!room && key && WEIR_TRY(queue::UploadStore(install.database()).has_key(*key))) return {};
   return room;
 }
 
 }  // namespace
 
-Result<Answer> answer_rest(api::Service& service, api::Identity identity, const Request& request) {
+Result<Answer> answer_rest(service::Service& service, service::Identity identity,
+                           const Request& request) {
   const Match match = match_route(request);
   if (match.operation == nullptr) return no_route(request, match);
   const api::Operation& operation = *match.operation;

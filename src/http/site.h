@@ -1,18 +1,18 @@
 #pragma once
 
-#include "api/mcp_message.h"
-#include "api/workers/service.h"
 #include "http/assets.h"
 #include "http/server.h"
+#include "service/service.h"
 
 namespace weir::http {
 
-using McpHandler = api::McpAnswer (*)(api::Service&, const api::Identity&, const api::McpMessage&);
+using McpHandler = service::McpAnswer (*)(service::Service&, const service::Identity&,
+                                          const service::McpMessage&);
 
 /// Everything that the server answers, and who may ask for it.
 class Site final : public Responder {
  public:
-  Site(api::Service& service, McpHandler mcp, bool listens_on_loopback,
+  Site(service::Service& service, McpHandler mcp, bool listens_on_loopback,
        const Cancellation& stopping)
       : service_(service),
         mcp_(mcp),
@@ -25,13 +25,16 @@ class Site final : public Responder {
 
  private:
   Response readiness() const;
-  Result<Answer> answer_mcp(api::Identity identity, const Request& request) const;
+  Result<Answer> answer_mcp(service::Identity identity, const Request& request) const;
 
-  api::Service& service_;
+  service::Service& service_;
   McpHandler mcp_;
   bool listens_on_loopback_;
   const Cancellation& stopping_;
   Assets assets_;
 };
+
+/// Serves the install and runs its background work until `stopping`, then shuts down in order.
+Status serve(const api::Install& install, McpHandler mcp, const Cancellation& stopping);
 
 }  // namespace weir::http

@@ -1,11 +1,12 @@
 #include "mcp/protocol.h"
 
+#include <algorithm>
+
 #include "api/route.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "base/wording.h"
-#include "mcp/outline.h"
 #include "mcp/revisions.h"
 #include "mcp/tool_call.h"
 #include "mcp/tools.h"
@@ -29,7 +30,7 @@ Json envelope(const Json& id, const Outcome& outcome) {
   return message;
 }
 
-api::McpAnswer answer_with(const Json& id, const Outcome& outcome) {
+service::McpAnswer answer_with(const Json& id, const Outcome& outcome) {
   return {outcome.status, to_text(envelope(id, outcome))};
 }
 
@@ -41,7 +42,7 @@ Outcome introduce(const char* key, const Json& value) {
                      {"instructions", instructions}});
 }
 
-Outcome call(api::Service& service, const api::Identity& identity, const Json& params,
+Outcome call(service::Service& service, const service::Identity& identity, const Json& params,
              const TextMap& request) {
   const Json name = params.value("name", Json());
   const Json arguments = params.value("arguments", Json());
@@ -61,7 +62,7 @@ Outcome call(api::Service& service, const api::Identity& identity, const Json& p
                                        .describe());
 }
 
-Outcome list(const api::Identity& identity, const Json& params) {
+Outcome list(const service::Identity& identity, const Json& params) {
   if (!params.value("cursor", Json()).is_null())
     return rpc_error(invalid_params, "the tools come in one page, so no cursor is valid");
   const auto tools = list_tools(identity);
@@ -69,8 +70,8 @@ Outcome list(const api::Identity& identity, const Json& params) {
                : rpc_error(internal_error, tools.error().describe());
 }
 
-Outcome perform(api::Service& service, const api::Identity& identity, const std::string& method,
-                const Json& params, Era era, const TextMap& request) {
+Outcome perform(service::Service& service, const service::Identity& identity,
+                const std::string& method, const Json& params, Era era, const TextMap& request) {
   if (method == "tools/call") return call(service, identity, params, request);
   if (method == "tools/list") return list(identity, params);
   if (method == "server/discover") return introduce("supportedVersions", supported_revisions());
@@ -84,8 +85,8 @@ Outcome perform(api::Service& service, const api::Identity& identity, const std:
 }
 
 /// Nothing for a notification or a response.
-std::optional<Outcome> outcome_of(api::Service& service, const api::Identity& identity,
-                                  const Json& body, const api::McpMessage& message) {
+std::optional<Outcome> outcome_of(service::Service& service, const service::Identity& identity,
+                                  const Json& body, const service::McpMessage& message) {
   if (!body.is_object()) return rpc_error(invalid_request, "a message is an object", 400);
   if (body.contains("result") || body.contains("error")) return std::nullopt;
   const Json method = body.value("method", Json());
@@ -114,8 +115,8 @@ Json id_of(const Json& body) {
   return id.is_string() || id.is_number() ? id : Json();
 }
 
-api::McpAnswer answer_batch(api::Service& service, const api::Identity& identity, const Json& batch,
-                            const api::McpMessage& message) {
+service::McpAnswer answer_batch(service::Service& service, const service::Identity& identity,
+                                const Json& batch, const service::McpMessage& message) {
   if (!takes_batches(message.headers))
     return answer_with({}, rpc_error(invalid_request, "this revision has no batches", 400));
   if (batch.empty() || batch.size() > longest_batch) {
@@ -127,13 +128,13 @@ api::McpAnswer answer_batch(api::Service& service, const api::Identity& identity
     if (const auto outcome = outcome_of(service, identity, body, message))
       answers.push_back(envelope(id_of(body), *outcome));
   }
-  return answers.empty() ? api::McpAnswer{202} : api::McpAnswer{200, to_text(answers)};
+  return answers.empty() ? service::McpAnswer{202} : service::McpAnswer{200, to_text(answers)};
 }
 
 }  // namespace
 
-api::McpAnswer answer_message(api::Service& service, const api::Identity& identity,
-                              const api::McpMessage& message) {
+service::McpAnswer answer_message(service::Service& service, const service::Identity& identity,
+                                  const service::McpMessage& message) {
   const auto body = api::parse_request_json(message.text);
   if (!body) {
     Outline outline;
@@ -145,13 +146,20 @@ api::McpAnswer answer_message(api::Service& service, const api::Identity& identi
     return answer_with(id_of(*body), *refusal);
   if (body->is_array()) return answer_batch(service, identity, *body, message);
   const auto outcome = outcome_of(service, identity, *body, message);
-  return outcome ? answer_with(id_of(*body), *outcome) : api::McpAnswer{202};
+  return outcome ? answer_with(id_of(*body), *outcome) : service::McpAnswer{202};
 }
 
 std::optional<std::string> refuse_message(std::string_view message, const Error& error) {
   const Json parsed = api::parse_request_json(message).value_or(Json());
   if (parsed.is_object() && !parsed.contains("id")) return std::nullopt;
   return answer_with(id_of(parsed), rpc_error(invalid_request, error.describe())).text;
+}
+
+void Outline::add(char letter) {
+  constexpr size_t longest = 4096;
+  const int64_t depth_before = nesting_.depth;
+  nesting_.pass(letter);
+  if (std::min(depth_before, nesting_.depth) <= 1 && text_.size() < longest) text_ += letter;
 }
 
 }  // namespace weir::mcp

@@ -11,7 +11,6 @@
 #include "access/key_rotation.h"
 #include "access/keys.h"
 #include "base/text.h"
-#include "mcp/outline.h"
 #include "mcp/protocol.h"
 
 namespace weir::mcp {
@@ -53,11 +52,11 @@ void write_line(const std::optional<std::string>& line) {
 }
 
 /// Asked for each message, so that a rotated or deleted key stops working at once.
-Result<api::Identity> local_identity(const api::Install& install,
-                                     const std::optional<std::string>& key, bool allow_writes) {
-  if (!key) return api::Identity{{"cli", "mcp"}, access::Grants::everything(), !allow_writes};
+Result<service::Identity> local_identity(const api::Install& install,
+                                         const std::optional<std::string>& key, bool allow_writes) {
+  if (!key) return service::Identity{{"cli", "mcp"}, access::Grants::everything(), !allow_writes};
   const auto found = WEIR_TRY(access::Keys(install.database()).with_value(*key));
-  if (found) return api::Identity{{"api-key", found->label}, found->grants};
+  if (found) return service::Identity{{"api-key", found->label}, found->grants};
   return fail(ErrorKind::denied, "the key in WEIR_API_KEY is not valid",
               "Make one with `weir key create`, or unset it.");
 }
@@ -69,8 +68,8 @@ Status serve_stdio(const api::Install& install, const std::optional<std::string>
   const bool may_upload = WEIR_TRY(local_identity(install, key, allow_writes))
                               .may_use(*api::find_operation("upload_data"));
   if (may_upload) WEIR_TRY(access::check_master_key(install.database(), install.settings()));
-  api::Service service(install);
-  if (may_upload) service.start_workers(api::Duties::uploads);
+  service::Service service(install);
+  if (may_upload) service.start_workers(service::Duties::uploads);
   std::list<std::future<void>> calls;
   for_each_line(
       static_cast<size_t>(install.server().max_body_mb) << 20, stopping,

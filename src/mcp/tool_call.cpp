@@ -56,7 +56,7 @@ Status check_confirmation(const api::Operation& operation, const Json& input,
 }
 
 /// Whole lines of a streamed result, as many as fit.
-api::Reply call_streaming(api::Service& service, const api::Identity& identity,
+api::Reply call_streaming(service::Service& service, const service::Identity& identity,
                           const api::Operation& operation, const Json& input, api::Caller caller) {
   constexpr size_t most_bytes = most_result_bytes / 2;  // Escaping can double it.
   std::string text;
@@ -72,7 +72,7 @@ api::Reply call_streaming(api::Service& service, const api::Identity& identity,
 }
 
 /// Cutting a page would make its cursor skip what was cut, so a shorter page is asked for instead.
-api::Reply call_paging(api::Service& service, const api::Identity& identity,
+api::Reply call_paging(service::Service& service, const service::Identity& identity,
                        const api::Operation& operation, Json input, const api::Caller& caller) {
   const bool has_limit =
       operation.effect == api::Effect::reads &&
@@ -92,7 +92,7 @@ api::Reply call_paging(api::Service& service, const api::Identity& identity,
 
 }  // namespace
 
-Json call_tool(api::Service& service, const api::Identity& identity,
+Json call_tool(service::Service& service, const service::Identity& identity,
                const api::Operation& operation, Json arguments, TextMap request) {
   const Json confirmation = arguments.value("confirm", Json());
   if (const Json reason = arguments.value("reason", Json()); reason.is_string())

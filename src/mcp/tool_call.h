@@ -1,12 +1,12 @@
 #pragma once
 
-#include "api/workers/service.h"
 #include "base/json_fwd.h"
+#include "service/service.h"
 
 namespace weir::mcp {
 
 /// The result of `tools/call`. A failure is a result too, marked as an error.
-Json call_tool(api::Service& service, const api::Identity& identity,
+Json call_tool(service::Service& service, const service::Identity& identity,
                const api::Operation& operation, Json arguments, TextMap request);
 
 }  // namespace weir::mcp

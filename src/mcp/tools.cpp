@@ -84,7 +84,7 @@ Result<Json> all_named() {
 
 }  // namespace
 
-Result<Json> list_tools(const api::Identity& identity) {
+Result<Json> list_tools(const service::Identity& identity) {
   Json named = WEIR_TRY(all_named());
   Json tools = Json::array();
   for (const api::Operation& operation : api::operations()) {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "api/workers/service.h"
 #include "base/json_fwd.h"
+#include "service/service.h"
 
 namespace weir::mcp {
 
 /// The tools that the caller may use, as `tools/list` gives them.
-Result<Json> list_tools(const api::Identity& identity);
+Result<Json> list_tools(const service::Identity& identity);
 
 /// The parameter whose value `confirm` must repeat, for a tool that removes data; otherwise null.
 const api::Parameter* confirmed_parameter(const api::Operation& operation);

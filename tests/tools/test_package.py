@@ -50,7 +50,9 @@ def test_the_tarball_runs_elsewhere_in_an_empty_environment(weir, serve, tmp_pat
         weir.ok("sync", "dbx", env={"SSL_CERT_FILE": str(ws.ca_file)})
 
     index = (top / "share/weir/licences/README.txt").read_text()
-    assert all(f"\n{name} " in index for name in ("libarrow", "libduckdb", "cpp-httplib", "react"))
+    assert all(
+        f"\n{name} " in index for name in ("libarrow", "libduckdb", "libboost-headers", "react")
+    )
     assert list((top / "share/weir/licences/libarrow").iterdir())
     shutil.rmtree(top)
 

@@ -8,11 +8,11 @@
 #include "access/keys.h"
 #include "api/access/later_runs.h"
 #include "api/install.h"
-#include "api/queue/upload_store.h"
 #include "base/text.h"
 #include "mirror/store/reindex.h"
 #include "pipeline/lifecycle.h"
 #include "pipeline/run_store.h"
+#include "queue/upload_store.h"
 #include "state/copy.h"
 
 namespace weir::api {
@@ -93,8 +93,8 @@ Result<Restored> restore_state(const pipeline::Context& context, const std::stri
   WEIR_TRY(state::allow_waiting(context.database));
   const auto scratch = WEIR_TRY(Scratch::create(context.settings.temporary_folder));
   const auto backup = WEIR_TRY(open_backup(path, *scratch));
-  for (const Upload& upload : WEIR_TRY(UploadStore(context.database).waiting({}))) {
-    if (WEIR_TRY(UploadStore(*backup).find(upload.token))) continue;
+  for (const queue::Upload& upload : WEIR_TRY(queue::UploadStore(context.database).waiting({}))) {
+    if (WEIR_TRY(queue::UploadStore(*backup).find(upload.token))) continue;
     return fail(
         ErrorKind::conflict,
         fmt("upload {} waits for {}, and would be lost", upload.token, upload.pipeline),

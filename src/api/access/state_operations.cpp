@@ -1,10 +1,10 @@
 #include "access/key_rotation.h"
 #include "api/access/operations.h"
 #include "api/access/state_copies.h"
-#include "api/queue/upload_store.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
+#include "queue/upload_store.h"
 #include "storage/location.h"
 
 namespace weir::api {
@@ -83,7 +83,7 @@ Result<CopiedState> restore_backup(const Call& call) {
 
 Result<CopiedState> copy_to_postgres(const Call& call) {
   CopiedState copied{WEIR_TRY(copy_state(call.context, call.input["to"].text()))};
-  const auto waiting = WEIR_TRY(UploadStore(call.context.database).count_waiting());
+  const auto waiting = WEIR_TRY(queue::UploadStore(call.context.database).count_waiting());
   if (waiting > 0 && storage::local_path(call.context.settings.store)) {
     copied.warnings.push_back(
         fmt("the queue has {}, whose files are on this machine. Let a server here load "

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "discovery/lineage/inference.h"
 #include "pipeline/definition_store.h"
+#include "pipeline/lineage/lineage_store.h"
 #include "pipeline/recovery.h"
 
 namespace weir::api {
@@ -169,6 +170,13 @@ std::vector<Operation> lineage_operations() {
            "the last sync. To see what a change to one column would affect, give column and "
            "direction down. For one row's origin, use get_provenance.",
        .checks_scopes = true}};
+}
+
+Feature lineage_feature() {
+  Feature feature{.operations = lineage_operations(),
+                  .migrations = {pipeline::lineage_migrations()}};
+  feature.operations.push_back(provenance_operation());
+  return feature;
 }
 
 }  // namespace weir::api

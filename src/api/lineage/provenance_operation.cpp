@@ -1,12 +1,12 @@
 #include "api/lineage/operations.h"
 #include "api/loading/run_replies.h"
 #include "api/pipelines/definition_view.h"
-#include "api/queue/upload_runs.h"
 #include "api/reply_text.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "pipeline/definition_json.h"
 #include "pipeline/recovery.h"
+#include "queue/upload_runs.h"
 #include "taps/tap_history.h"
 #include "taps/tap_store.h"
 
@@ -93,7 +93,8 @@ Status add_definition(const Call& call, const pipeline::Run& run, RunOrigin& ori
 
 Result<RunOrigin> provenance(const Call& call) {
   pipeline::settle_abandoned_runs(call.context);
-  const pipeline::Run run = WEIR_TRY(run_by_id(call.context.database, call.input["runId"].text()));
+  const pipeline::Run run =
+      WEIR_TRY(queue::run_by_id(call.context.database, call.input["runId"].text()));
   WEIR_TRY(call.require_for_pipeline("metadata:read", run.pipeline));
   WEIR_TRY(call.require_for_pipeline("pipeline:read", run.pipeline));
   RunOrigin origin{

@@ -1,5 +1,5 @@
 #include "api/loading/file_options.h"
-#include "api/loading/operations.h"
+#include "api/loading/load_operations.h"
 #include "base/json.h"
 #include "pipeline/definition_json.h"
 #include "pipeline/input/draft.h"

@@ -1,7 +1,6 @@
 #include "api/loading/load_operations.h"
 
 #include "api/loading/file_options.h"
-#include "api/loading/operations.h"
 #include "api/loading/run_replies.h"
 #include "base/text.h"
 #include "pipeline/definition_json.h"
@@ -57,8 +56,25 @@ Result<LoadResult> load(const Call& call) {
 
 }  // namespace
 
+Result<pipeline::LoadRequest> read_upload_request(const std::string& options) {
+  const JsonReader in = WEIR_TRY(JsonReader::parse(options));
+  const bool skips_repeats = in["skipRepeats"].boolean_or(false);
+  pipeline::LoadRequest request = WEIR_TRY(read_load_request(in));
+  request.key_is_for_retries = skips_repeats || !request.idempotency_key;
+  return request;
+}
+
+void set_result(queue::Upload& upload, const LoadResult& result) {
+  upload.run_id = result.run_id;
+  upload.result = to_text(json_of(result));
+}
+
 LoadResult run_load(const pipeline::Context& context, const pipeline::LoadRequest& request) {
   return load_result(request.pipeline, pipeline::load(context, request), request.dry_run);
+}
+
+Feature loading_feature() {
+  return {{load_operation(), generate_operation(), rejects_operation()}};
 }
 
 Operation load_operation() {

@@ -1,12 +1,12 @@
-#include "api/loading/operations.h"
+#include "api/loading/load_operations.h"
 #include "api/loading/run_replies.h"
-#include "api/queue/upload_runs.h"
 #include "api/reply_text.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "pipeline/input/reject_log.h"
 #include "pipeline/run_store.h"
+#include "queue/upload_runs.h"
 
 namespace weir::api {
 namespace {
@@ -47,7 +47,8 @@ struct RejectedRows {
 };
 
 Result<RejectedRows> rejected_rows(const Call& call) {
-  const pipeline::Run run = WEIR_TRY(run_by_id(call.context.database, call.input["runId"].text()));
+  const pipeline::Run run =
+      WEIR_TRY(queue::run_by_id(call.context.database, call.input["runId"].text()));
   WEIR_TRY(call.require_for_pipeline("job:read", run.pipeline));
   const int64_t offset = call.input["offset"].integer_or(0);
   const auto rows = WEIR_TRY(

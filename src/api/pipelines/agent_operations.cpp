@@ -1,7 +1,7 @@
 #include "api/pipelines/agent_arguments.h"
 #include "api/pipelines/operations.h"
 #include "api/pipelines/saving.h"
-#include "api/queue/sent_file.h"
+#include "api/runs/sent_file.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "pipeline/definition_json.h"

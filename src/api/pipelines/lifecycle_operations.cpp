@@ -1,12 +1,12 @@
 #include "api/loading/run_replies.h"
 #include "api/pipelines/operations.h"
 #include "api/pipelines/saving.h"
-#include "api/queue/cancel.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/lifecycle.h"
+#include "queue/cancel.h"
 
 namespace weir::api {
 namespace {
@@ -51,7 +51,7 @@ Result<ErasedData> remove(const Call& call) {
                 "keeping both the data and the definition leaves nothing to delete");
   if (keep_config) return reset(call);
   const std::string name = in["pipeline"].text();
-  WEIR_TRY(require_no_uploads(call.context, name));
+  WEIR_TRY(queue::require_no_uploads(call.context, name));
   return ErasedData{WEIR_TRY(pipeline::delete_pipeline(call.context, name, !keep_data)), name,
                     keep_data};
 }

@@ -1,6 +1,5 @@
 #include "api/pipelines/saving.h"
 
-#include "api/queue/staging.h"
 #include "api/reply_text.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -9,6 +8,7 @@
 #include "pipeline/lifecycle.h"
 #include "pipeline/run_store.h"
 #include "pipeline/target.h"
+#include "queue/staging.h"
 #include "storage/location.h"
 
 namespace weir::api {
@@ -26,7 +26,7 @@ Status require_place(const Call& call, std::string_view capability,
   const Files target = files_of(call, given);
   if (!target) return {};
   const std::string& place = target->location;
-  if (storage::overlaps(place, fmt("{}/{}", call.context.settings.store, staging_prefix))) {
+  if (storage::overlaps(place, fmt("{}/{}", call.context.settings.store, queue::staging_prefix))) {
     return fail(ErrorKind::invalid, "destination.objectStore.prefixKey: is where uploads wait",
                 "Choose another folder.");
   }

@@ -1,6 +1,6 @@
 #include "cli/remote/files.h"
 
-#include "api/queue/sent_file.h"
+#include "api/runs/sent_file.h"
 #include "base/text.h"
 #include "pipeline/input/file_watch.h"
 #include "pipeline/input/locations.h"
