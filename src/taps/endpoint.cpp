@@ -113,6 +113,11 @@ Status HostRule::check_address(const std::string& address) const {
               "operator can list the host in WEIR_TAP_ALLOWED_HOSTS.");
 }
 
+void HostRule::guard(net::Request& request, const net::Url& url) const {
+  if (names(url)) return;
+  request.check_address = [*this](const std::string& address) { return check_address(address); };
+}
+
 Status HostRule::check_url(const net::Url& url) const {
   return names(url) || !parse_address(url.host) ? Status() : check_address(url.host);
 }

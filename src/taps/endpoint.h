@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "net/http.h"
 #include "net/url.h"
 
 namespace weir::taps {
@@ -37,6 +38,9 @@ class HostRule {
 
   /// Fails where the URL alone shows that the host is out of bounds.
   Status check_url(const net::Url& url) const;
+
+  /// Has `request`, which goes to `url`, check each address that it connects to.
+  void guard(net::Request& request, const net::Url& url) const;
 
  private:
   std::vector<std::string> entries_;

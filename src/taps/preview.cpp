@@ -24,14 +24,12 @@ void add_to_preview(const arrow::RecordBatch& batch, Preview& preview) {
 
 }  // namespace
 
-Result<Preview> preview_file(const pipeline::Context& context, const std::string& path,
-                             const std::string& name) {
+Result<Preview> preview_files(const pipeline::Context& context,
+                              const std::vector<formats::InputFile>& files) {
   const auto scratch = WEIR_TRY(Scratch::create(context.settings.temporary_folder));
   formats::ReadContext read_context{*scratch, context.cancellation,
                                     context.settings.max_unpacked_mb << 20};
-  const formats::InputFile file{
-      .name = name, .path = path, .size = WEIR_TRY(WEIR_TRY(File::open(path)).size())};
-  const auto input = WEIR_TRY(formats::Input::open({file}, {}, {}, read_context));
+  const auto input = WEIR_TRY(formats::Input::open(files, {}, {}, read_context));
   WEIR_TRY(input->survey_all());
   Preview preview;
   std::vector<formats::ColumnRequest> requests;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/input_file.h"
 #include "model/column.h"
 #include "pipeline/context.h"
 
@@ -16,8 +17,7 @@ struct Preview {
   std::vector<std::vector<std::optional<std::string>>> rows;  // The first 20, as text.
 };
 
-/// `name` is what messages call the file.
-Result<Preview> preview_file(const pipeline::Context& context, const std::string& path,
-                             const std::string& name);
+Result<Preview> preview_files(const pipeline::Context& context,
+                              const std::vector<formats::InputFile>& files);
 
 }  // namespace weir::taps

@@ -5,50 +5,76 @@
 #include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/ids.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "base/wording.h"
-#include "formats/header_names.h"
 #include "pipeline/definition_store.h"
-#include "pipeline/input/load_input.h"
 #include "pipeline/run_store.h"
-#include "taps/endpoint.h"
-#include "taps/fetch/masking.h"
+#include "pipeline/source.h"
+#include "taps/masking.h"
 #include "taps/rewinding.h"
 #include "taps/settling.h"
+#include "taps/spooling.h"
 #include "taps/tap_store.h"
 
 namespace weir::taps {
 namespace {
 
-/// What a run and a test share: one fetch, with its secret kept out of all that is reported.
+std::string presentable_log(const std::string& raw, const TextMap& secret) {
+  std::string log = masked(raw, secret);
+  if (log.size() > 2 * longest_log) log = "[…]" + log.substr(log.size() - longest_log);
+  return replace_all(to_utf8(to_code_points(log)), std::string(1, '\0'), "\\0");
+}
+
+/// A run's extraction, which starts with its first fetch.
+struct Fetcher {
+  FetchScope scope;
+  std::unique_ptr<Extraction> extraction;
+
+  Status fetch(const std::string& cursor, Fetched& fetched) {
+    if (!extraction) {
+      const Tap& tap = scope.tap;
+      scope.params.insert(tap.params.begin(), tap.params.end());
+      if (!tap.secret.empty()) scope.secret = WEIR_TRY(scope.context.secrets().get(tap.secret));
+      extraction = tap.extractor->start(scope);
+    }
+    WEIR_TRY(extraction->fetch(cursor, fetched));
+    return check_cursor(fetched.cursor);
+  }
+};
+
+/// One batch of a run or a test, with the secret kept out of all that is reported.
 class Attempt {
  public:
-  Attempt(const pipeline::Context& context, Tap tap) : context_(context), tap_(std::move(tap)) {
+  explicit Attempt(Fetcher& fetcher)
+      : fetcher_(fetcher),
+        context_(fetcher.scope.context),
+        tap_(fetcher.scope.tap),
+        secret_(fetcher.scope.secret) {
     report_.run = {.id = random_uuid(),
                    .tap = tap_.name,
                    .version = tap_.version,
                    .script_sha = tap_.script_sha,
                    .source = source_of(tap_),
                    .pipeline = tap_.target_pipeline,
-                   .started_by = context.actor.label,
+                   .started_by = context_.actor.label,
                    .started_ms = now_ms()};
   }
 
-  Result<TapReport> run(const TextMap& params, state::Lease& lease) {
+  Result<TapReport> run(state::Lease& lease) {
     TapHistory history(context_.database, tap_.name);
     const auto save = [&] { return lease.fenced([&] { return history.save(report_.run); }); };
     const bool has_open_attempt = !WEIR_TRY(history.open_runs()).empty();
     Status done = take_up_cursor(lease);
     WEIR_TRY(save());
-    const int64_t seconds =
-        tap_.timeout_seconds.value_or(context_.settings.tap_run_timeout_seconds);
-    if (done) done = fetch_rows(params, seconds, std::nullopt);
+    if (done) done = fetch_rows();
     bool moves_cursor = !tap_.target_pipeline.empty();
     if (done && (!moves_cursor || has_open_attempt)) {
       done = look_at_rows();
       // Finding nothing must not end a batch that an earlier attempt may still land.
       moves_cursor = moves_cursor && report_.run.records > 0;
     }
-    if (done && moves_cursor && has_rows())
+    if (done && moves_cursor && has_input_)
       done = save().and_then([&] { return load(); });  // The next cursor is saved first.
     end(done);
     report_.run.is_open = !done;
@@ -63,18 +89,16 @@ class Attempt {
     return std::move(report_);
   }
 
-  TapReport test(const RunRequest& request) {
-    const int64_t longest = context_.settings.tap_test_timeout_seconds;
-    const int64_t seconds = std::min(tap_.timeout_seconds.value_or(longest), longest);
+  TapReport test() {
     const Status done = current_cursor(context_, tap_)
                             .and_then([&](Cursor cursor) {
                               cursor_ = std::move(cursor);
-                              return fetch_rows(request.params, seconds, request.test_limit);
+                              return fetch_rows();
                             })
                             .and_then([&] { return look_at_rows(); });
     if (done && report_.run.records > 0 && !tap_.target_pipeline.empty()) {
       const auto tried = check_target().and_then(
-          [&] { return pipeline::load(context_, load_request(/*dry_run=*/true)); });
+          [&] { return fetcher_.extraction->load(load_request(/*dry_run=*/true)); });
       if (const auto error = tried ? tried->run.error : tried.error())
         report_.warnings.push_back("a run would fail to load these rows: " + error->describe());
     }
@@ -83,8 +107,6 @@ class Attempt {
   }
 
  private:
-  bool has_rows() const { return report_.data_type.has_value(); }
-
   Status take_up_cursor(state::Lease& lease) {
     cursor_ = WEIR_TRY(current_cursor(context_, tap_));
     if (cursor_.batch.empty()) cursor_ = WEIR_TRY(save_cursor(context_, lease, tap_.name, cursor_));
@@ -102,46 +124,20 @@ class Attempt {
                 "The next run goes on from the rows that the table has now.");
   }
 
-  Status fetch_rows(TextMap params, int64_t seconds, std::optional<int64_t> test_limit) {
-    params.insert(tap_.params.begin(), tap_.params.end());
-    if (!tap_.secret.empty()) secret_ = WEIR_TRY(context_.secrets().get(tap_.secret));
-    scratch_ = WEIR_TRY(Scratch::create(context_.settings.temporary_folder));
+  Status fetch_rows() {
     Fetched fetched;
-    const Status done = fetch({.tap = tap_,
-                               .settings = context_.settings,
-                               .secret = secret_,
-                               .params = std::move(params),
-                               .cursor = cursor_.value,
-                               .test_limit = test_limit,
-                               .time_limit_ms = seconds * 1000,
-                               .scratch = *scratch_,
-                               .cancellation = context_.cancellation},
-                              fetched);
-    report_.run.logs = std::move(fetched.logs);
-    report_.run.next_cursor = fetched.cursor.empty() ? cursor_.value : fetched.cursor;
+    const Status done = fetcher_.fetch(cursor_.value, fetched);
+    report_.run.logs = presentable_log(fetched.logs, secret_);
+    report_.run.next_cursor = done && !fetched.cursor.empty() ? fetched.cursor : cursor_.value;
     report_.data_type = fetched.data_type;
-    path_ = std::move(fetched.path);
-    return done.and_then([&] { return check_lone_header(fetched.lone_header); });
-  }
-
-  /// The cursor moves past a header, so a row must not pass for one.
-  Status check_lone_header(const std::vector<std::string>& names) const {
-    if (names.empty() || has_rows()) return {};
-    const auto target =
-        WEIR_TRY(pipeline::DefinitionStore(context_.database).find(tap_.target_pipeline));
-    const auto is_column = [&](const std::string& name) {
-      return formats::match_column(target->source.fields, name).has_value();
-    };
-    if (!target || target->source.fields.empty() || std::ranges::any_of(names, is_column))
-      return {};
-    return fail(ErrorKind::bad_data,
-                fmt("{} gave one list, which is not the pipeline's header", source_name()),
-                "Have it give the header before its rows, every time.");
+    report_.warnings = std::move(fetched.warnings);
+    has_input_ = fetched.has_input;
+    return done;
   }
 
   Status look_at_rows() {
-    if (!has_rows()) return {};
-    report_.preview = WEIR_TRY(preview_file(context_, path_, source_name()));
+    if (!has_input_) return {};
+    report_.preview = WEIR_TRY(fetcher_.extraction->preview());
     report_.run.records = report_.preview.count;
     for (auto& row : report_.preview.rows) {
       for (auto& value : row) {
@@ -151,19 +147,13 @@ class Attempt {
     return {};
   }
 
-  std::string source_name() const { return "tap " + tap_.name; }
-
   pipeline::LoadRequest load_request(bool dry_run = false) const {
     const TapRun& run = report_.run;
-    const std::string url =
-        Endpoint::parse(tap_.endpoint_url).transform(&Endpoint::public_url).value_or("");
-    return {
-        .files = {path_},
-        .pipeline = tap_.target_pipeline,
-        .dry_run = dry_run,
-        .names = {source_name()},
-        .run_id = run.id,
-        .tap = {{tap_.name, tap_.description, run.source, run.script_sha, url, run.started_ms}}};
+    return {.pipeline = tap_.target_pipeline,
+            .dry_run = dry_run,
+            .run_id = run.id,
+            .tap = {{tap_.name, tap_.description, run.source, run.script_sha,
+                     tap_.extractor->public_url(), run.started_ms}}};
   }
 
   Status check_target() const {
@@ -184,18 +174,20 @@ class Attempt {
     pipeline::LoadRequest request = load_request();
     request.idempotency_key = cursor_.batch;
     request.may_start = [this] { return check_no_rollback(); };
-    Result<pipeline::LoadReport> outcome = pipeline::load(context_, request);
+    Result<pipeline::LoadReport> outcome = fetcher_.extraction->load(request);
     if (!outcome || outcome->repeated || !outcome->run.succeeded()) WEIR_TRY(check_not_overtaken());
     const pipeline::LoadReport loaded = WEIR_TRY(std::move(outcome));
     report_.load = loaded.run;
     report_.created_pipeline = loaded.created_pipeline;
     report_.preview.columns = loaded.columns;
-    report_.warnings = loaded.run.texts(pipeline::Level::warning);
+    report_.warnings.append_range(loaded.run.texts(pipeline::Level::warning));
     if (!loaded.run.succeeded()) return fail(loaded.run.error.value_or(Error{}));
     report_.run.records = loaded.run.written.rows;
     if (loaded.run.counts.read == 0) {
       std::erase(report_.warnings, pipeline::no_rows_warning(loaded.run));
       report_.load.reset();
+    } else {
+      report_.landed = {loaded.run.id};
     }
     return {};
   }
@@ -231,14 +223,34 @@ class Attempt {
     run.error = report_.error->describe();
   }
 
+  Fetcher& fetcher_;
   const pipeline::Context& context_;
-  Tap tap_;
+  const Tap& tap_;
+  const TextMap& secret_;
   Cursor cursor_;
-  TextMap secret_;
-  std::unique_ptr<Scratch> scratch_;
-  std::string path_;
+  bool has_input_ = false;
   TapReport report_;
 };
+
+/// Makes `total` the report of its own batches and then `last`.
+void add_batch(TapReport& total, TapReport last) {
+  constexpr size_t most_warnings = 100;
+  last.run.records += total.run.records;
+  last.run.logs.insert(0, total.run.logs, 0, total.run.logs.size() < longest_log ? SIZE_MAX : 0);
+  last.run.started_ms = total.run.started_ms;
+  last.landed.insert_range(last.landed.begin(), total.landed);
+  last.created_pipeline = last.created_pipeline || total.created_pipeline;
+  for (std::string& warning : last.warnings) {
+    if (total.warnings.size() < most_warnings) total.warnings.push_back(std::move(warning));
+  }
+  last.warnings = std::move(total.warnings);
+  if (last.landed.size() == total.landed.size() && !total.landed.empty()) {
+    last.load = std::move(total.load);
+    last.preview = std::move(total.preview);
+    if (!last.error) last.run.status = TapStatus::success;
+  }
+  total = std::move(last);
+}
 
 /// A script that was edited on disk becomes a version, so that every run's can be looked up.
 Result<Tap> tap_to_run(const pipeline::Context& context, const std::string& name) {
@@ -257,6 +269,7 @@ Result<Tap> tap_to_run(const pipeline::Context& context, const std::string& name
 Result<TapReport> run_tap(const pipeline::Context& context, const RunRequest& request) {
   WEIR_TRY(validate_params(request.params));
   const Tap saved = WEIR_TRY(TapStore(context.database).get(request.tap));
+  if (!request.reloaded.empty()) WEIR_TRY(require_files(saved));
   const auto lease = WEIR_TRY(try_tap_lease(context, saved.name));
   if (!lease) {
     return TapReport{
@@ -264,16 +277,46 @@ Result<TapReport> run_tap(const pipeline::Context& context, const RunRequest& re
         .warnings = {fmt("the tap {} is running already, so this run was skipped", saved.name)},
         .was_skipped = true};
   }
-  WEIR_TRY(await_open_loads(context, saved.name));
-  WEIR_TRY(settle_tap(context, *lease, saved.name));
-  return Attempt(context, WEIR_TRY(tap_to_run(context, saved.name))).run(request.params, *lease);
+  const auto settle = [&] {
+    return await_open_loads(context, saved.name).and_then([&] {
+      return settle_tap(context, *lease, saved.name);
+    });
+  };
+  WEIR_TRY(settle());
+  const Tap tap = WEIR_TRY(tap_to_run(context, saved.name));
+  const int64_t seconds = tap.timeout_seconds.value_or(context.settings.tap_run_timeout_seconds);
+  Fetcher fetcher{{.context = context,
+                   .tap = tap,
+                   .params = request.params,
+                   .time_limit_ms = seconds * 1000,
+                   .reloaded = request.reloaded}};
+  TapReport report = WEIR_TRY(Attempt(fetcher).run(*lease));
+  while (fetcher.extraction && fetcher.extraction->has_more()) {
+    WEIR_TRY(settle());
+    add_batch(report, WEIR_TRY(Attempt(fetcher).run(*lease)));
+  }
+  return report;
 }
 
 Result<TapReport> test_tap(const pipeline::Context& context, const RunRequest& request) {
   WEIR_TRY(validate_params(request.params));
   const Tap tap = with_current_script(WEIR_TRY(TapStore(context.database).get(request.tap)));
   settle_idle_tap(context, tap.name);
-  return Attempt(context, tap).test(request);
+  const int64_t longest = context.settings.tap_test_timeout_seconds;
+  Fetcher fetcher{
+      {.context = context,
+       .tap = tap,
+       .params = request.params,
+       .is_test = true,
+       .test_limit = request.test_limit,
+       .time_limit_ms = std::min(tap.timeout_seconds.value_or(longest), longest) * 1000}};
+  return Attempt(fetcher).test();
+}
+
+Status require_files(const Tap& tap) {
+  if (tap.extractor->follows_files()) return {};
+  return fail(ErrorKind::unsupported, fmt("the tap {} follows no files", tap.name),
+              fmt("See how far it has come with `weir tap cursor {}`.", shell_word(tap.name)));
 }
 
 }  // namespace weir::taps

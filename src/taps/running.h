@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "pipeline/load.h"
-#include "taps/fetch/fetch.h"
-#include "taps/preview.h"
+#include "taps/extractor.h"
 #include "taps/tap_history.h"
 
 namespace weir::taps {
@@ -15,24 +14,30 @@ struct RunRequest {
   std::string tap;
   TextMap params;                     // Over the tap's own.
   std::optional<int64_t> test_limit;  // Only a test passes it on.
+  std::vector<std::string> reloaded;  // Files to load again, in place of what is new.
 };
 
+/// Of all of a run's batches together.
 struct TapReport {
   TapRun run;
   std::optional<Error> error;
   std::vector<std::string> warnings;
   std::optional<DataType> data_type;
-  Preview preview;  // A run that loads has only its columns.
-  std::optional<pipeline::Run> load;
+  Preview preview;                    // A run that loads has only its columns.
+  std::optional<pipeline::Run> load;  // The last one.
+  std::vector<std::string> landed;    // The id of each load that landed.
   bool created_pipeline = false;
   bool was_skipped = false;  // The tap was running already.
 };
 
-/// Fetches from the cursor, loads the rows, and then moves the cursor. An error means that no run
-/// was started; a run that fails is a report.
+/// For each batch: fetches from the cursor, loads the rows, and then moves the cursor. An error
+/// means that no run was started; a run that fails is a report.
 Result<TapReport> run_tap(const pipeline::Context& context, const RunRequest& request);
 
 /// Fetches from the cursor, and checks the rows against the target pipeline. Saves nothing.
 Result<TapReport> test_tap(const pipeline::Context& context, const RunRequest& request);
+
+/// Fails with `unsupported` for a tap that has no files to list or to load again.
+Status require_files(const Tap& tap);
 
 }  // namespace weir::taps

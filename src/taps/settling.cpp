@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/unicode.h"
 #include "pipeline/recovery.h"
-#include "taps/fetch/fetch.h"
+#include "taps/extractor.h"
 #include "taps/rewinding.h"
 #include "taps/tap_store.h"
 
@@ -128,6 +128,12 @@ Result<std::optional<int64_t>> landed_since(const pipeline::Context& context,
 
 Result<Cursor> set_cursor(const pipeline::Context& context, const Tap& tap,
                           const std::string& value) {
+  if (tap.extractor->cursor_form() == CursorForm::none) {
+    return fail(
+        ErrorKind::unsupported,
+        fmt("the tap {} has no cursor: it loads what its table lacks", tap.name),
+        "Load a file again with `weir tap reload`, or all of them after a reset of the pipeline.");
+  }
   WEIR_TRY(check_cursor(value));
   const auto lease = WEIR_TRY(idle_lease(context, tap.name));
   WEIR_TRY(settle_tap(context, *lease, tap.name));

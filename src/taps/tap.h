@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,10 +12,7 @@
 // A tap's definition. docs/taps.md describes each field.
 namespace weir::taps {
 
-enum class TapKind { python, http, command };
-
-/// As definitions spell them, in the enum's order.
-const std::vector<std::string>& kind_names();
+class Extractor;
 
 struct Tap {
   std::string name;
@@ -25,15 +23,10 @@ struct Tap {
   std::vector<std::string> tags;
   std::string target_pipeline;
 
-  TapKind kind = TapKind::python;
-  std::string script;       // Python.
-  std::string script_path;  // The file that `script` follows, if any.
-  std::vector<std::string> packages;
-  std::vector<std::string> command;
-  std::string folder;  // Where a script or command runs; empty for a temporary one.
-  std::string endpoint_url;
+  std::shared_ptr<const Extractor> extractor;  // Never null in one that was read.
+  std::vector<std::string> packages;           // Only noted.
   std::string script_sha;
-  /// Its endpoint was chosen through the API, so the operator's list of hosts applies.
+  /// Its addresses were chosen through the API, so the operator's list of hosts applies.
   bool is_restricted = false;
 
   std::string secret;
@@ -42,8 +35,6 @@ struct Tap {
   std::string cron;
   std::string time_zone;
   bool enabled = true;
-
-  bool operator==(const Tap&) const = default;
 };
 
 /// What a capability's scope is matched against.
@@ -57,8 +48,7 @@ Status validate_params(const TextMap& params);
 /// stays as it was saved.
 Tap with_current_script(Tap tap);
 
-/// The declared source; or else the endpoint's host, the host that the script names most, or
-/// "tap:NAME".
+/// The declared source; or else the one that its extractor tells, or "tap:NAME".
 std::string source_of(const Tap& tap);
 
 }  // namespace weir::taps

@@ -4,7 +4,9 @@
 #include <array>
 
 #include "base/clock.h"
+#include "base/digest.h"
 #include "base/ids.h"
+#include "base/text.h"
 #include "base/unicode.h"
 
 namespace weir::taps {
@@ -45,6 +47,12 @@ Result<std::vector<TapRun>> select_runs(state::Database& database, const std::st
 }
 
 }  // namespace
+
+Status check_cursor(const std::string& value) {
+  if (value.size() <= largest_cursor && is_utf8(value) && !value.contains('\0')) return {};
+  return fail(ErrorKind::bad_data, "the tap's state cannot be kept",
+              "Make it up to 64 KB of UTF-8 text: a position in the source, and not its data.");
+}
 
 std::string_view to_string(TapStatus status) { return status_names[static_cast<size_t>(status)]; }
 
@@ -98,6 +106,26 @@ Result<Checkpoint> TapHistory::first_checkpoint() {
   return Checkpoint{.value = row ? row->text(0) : ""};
 }
 
+Result<std::string> TapHistory::save_large_state(const std::string& state,
+                                                 const std::string& in_use) {
+  const std::string digest = sha256(state);
+  if (digest == in_use) return digest;
+  WEIR_TRY(database_.execute(R"sql(INSERT INTO tap_large_states VALUES ($1, $2, $3, $4)
+      ON CONFLICT (folded_name, digest) DO UPDATE SET saved_at = $4)sql",
+                             {key_, digest, state, now_ms()}));
+  WEIR_TRY(database_.execute(R"sql(
+      DELETE FROM tap_large_states WHERE folded_name = $1 AND digest NOT IN ($2, $3) AND digest NOT IN (
+        SELECT digest FROM tap_large_states WHERE folded_name = $1 ORDER BY saved_at DESC LIMIT 50))sql",
+                             {key_, digest, in_use}));
+  return digest;
+}
+
+Result<std::optional<std::string>> TapHistory::large_state(const std::string& digest) {
+  const auto row = WEIR_TRY(database_.query_first(
+      "SELECT state FROM tap_large_states WHERE folded_name = $1 AND digest = $2", {key_, digest}));
+  return row ? row->cells[0] : std::nullopt;
+}
+
 Status TapHistory::save(const TapRun& run) {
   WEIR_TRY(database_.execute(
       fmt(R"sql(
@@ -144,8 +172,8 @@ Status TapHistory::prune() {
 }
 
 Status TapHistory::forget() {
-  WEIR_TRY(database_.execute("DELETE FROM tap_cursors WHERE folded_name = $1", {key_}));
-  WEIR_TRY(database_.execute("DELETE FROM tap_checkpoints WHERE folded_name = $1", {key_}));
+  for (const char* table : {"tap_cursors", "tap_checkpoints", "tap_large_states", "tap_file_notes"})
+    WEIR_TRY(database_.execute(fmt("DELETE FROM {} WHERE folded_name = $1", table), {key_}));
   WEIR_TRY(database_.execute(
       "UPDATE tap_runs SET folded_name = '', logs = '', next_cursor = '' WHERE folded_name = $1",
       {key_}));

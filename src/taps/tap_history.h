@@ -11,6 +11,9 @@ namespace weir::taps {
 
 constexpr size_t largest_cursor = 65'536;
 
+/// Fails for what cannot be kept as a cursor.
+Status check_cursor(const std::string& value);
+
 /// Where a tap goes on from.
 struct Cursor {
   std::string value;  // The tap's own text. Empty before its first run.
@@ -69,6 +72,11 @@ class TapHistory {
   Result<std::vector<Checkpoint>> checkpoints(int64_t before, int64_t limit);
   /// The one for the time before any load.
   Result<Checkpoint> first_checkpoint();
+
+  /// Keeps what is too large for a cursor, and returns the digest by which a cursor names it. Only
+  /// the latest 50 are kept, and the one that `in_use` names.
+  Result<std::string> save_large_state(const std::string& state, const std::string& in_use);
+  Result<std::optional<std::string>> large_state(const std::string& digest);
 
   Status save(const TapRun& run);
   /// Newest first.

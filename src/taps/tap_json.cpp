@@ -1,26 +1,38 @@
 #include "taps/tap_json.h"
 
 #include "base/json.h"
+#include "base/text.h"
+#include "taps/extractor.h"
 
 namespace weir::taps {
 namespace {
 
-TapKind read_kind(const JsonReader& in) {
-  if (in["scriptKind"].present())
-    return static_cast<TapKind>(in["scriptKind"].choice(kind_names()));
-  if (in["command"].present()) return TapKind::command;
-  return in["endpointUrl"].text_or("").empty() ? TapKind::python : TapKind::http;
+bool is_marked_as(const TapKind& kind, const JsonReader& in) {
+  const JsonReader mark = in[kind.fields.front()];
+  return mark.present() && mark.source() != R"("")" && mark.source() != "[]";
+}
+
+ExtractorPtr read_extractor(const JsonReader& in) {
+  const TapKind* chosen = &tap_kinds().front();
+  for (const TapKind& kind : tap_kinds()) {
+    if (is_marked_as(kind, in)) chosen = &kind;
+  }
+  if (in["scriptKind"].present()) chosen = &tap_kinds().at(in["scriptKind"].choice(kind_names()));
+  for (const TapKind& kind : tap_kinds()) {
+    if (&kind == chosen || !is_marked_as(kind, in)) continue;
+    in[kind.fields.front()].refuse(fmt("has no use in this {} tap", chosen->name),
+                                   "Remove it, or change scriptKind.");
+  }
+  return chosen->read(in);
 }
 
 void refuse_other_fields(const JsonReader& in) {
-  std::vector<std::string> known = {
-      "name",          "version",     "description",    "source",
-      "catalog",       "tags",        "targetPipeline", "scriptKind",
-      "script",        "scriptPath",  "packages",       "command",
-      "workingFolder", "endpointUrl", "scriptSha",      "restrictedHosts",
-      "secretName",    "params",      "timeoutSeconds", "cronExpression",
-      "timeZone",      "enabled",     "tapType",        "sourceIdentity",
-      "nextRunAt",     "createdAt",   "updatedAt",      "createdByKeyLabel"};
+  std::vector<std::string> known = split(
+      "name version description source catalog tags targetPipeline scriptKind packages scriptSha "
+      "restrictedHosts secretName params timeoutSeconds cronExpression timeZone enabled tapType "
+      "sourceIdentity nextRunAt createdAt updatedAt createdByKeyLabel",
+      ' ');
+  for (const TapKind& kind : tap_kinds()) known.append_range(kind.fields);
   for (const std::string& key : in.keys()) {
     if (key.starts_with("lastRun") || key.starts_with("lastTestRun")) known.push_back(key);
   }
@@ -29,10 +41,6 @@ void refuse_other_fields(const JsonReader& in) {
     in["tapType"].refuse("Weir loads tables, and no documents",
                          "Use structured, and yield a record for each document.",
                          ErrorKind::unsupported);
-  }
-  if (in["command"].is_text()) {
-    in["command"].refuse("must be a list, because no shell splits it",
-                         "Write it as [./fetch.sh, --all].");
   }
 }
 
@@ -55,13 +63,8 @@ Result<Tap> read_tap(const JsonReader& in) {
                        .catalog = in["catalog"].text_or(""),
                        .tags = in["tags"].texts(),
                        .target_pipeline = in["targetPipeline"].text_or(""),
-                       .kind = read_kind(in),
-                       .script = in["script"].text_or(""),
-                       .script_path = in["scriptPath"].text_or(""),
+                       .extractor = read_extractor(in),
                        .packages = in["packages"].texts(),
-                       .command = in["command"].texts(),
-                       .folder = in["workingFolder"].text_or(""),
-                       .endpoint_url = in["endpointUrl"].text_or(""),
                        .script_sha = in["scriptSha"].text_or(""),
                        .is_restricted = in["restrictedHosts"].boolean_or(false),
                        .secret = in["secretName"].text_or(""),
@@ -80,13 +83,9 @@ Json to_json(const Tap& tap) {
   put_unless_empty(json, "tags", tap.tags);
   put_unless_empty(json, "targetPipeline", tap.target_pipeline);
   json["tapType"] = "structured";
-  json["scriptKind"] = kind_names()[static_cast<size_t>(tap.kind)];
-  put_unless_empty(json, "script", tap.script);
-  put_unless_empty(json, "scriptPath", tap.script_path);
+  json["scriptKind"] = tap.extractor->kind();
+  tap.extractor->write(json);
   put_unless_empty(json, "packages", tap.packages);
-  put_unless_empty(json, "command", tap.command);
-  put_unless_empty(json, "workingFolder", tap.folder);
-  put_unless_empty(json, "endpointUrl", tap.endpoint_url);
   json["scriptSha"] = tap.script_sha;
   if (tap.is_restricted) json["restrictedHosts"] = true;
   put_unless_empty(json, "secretName", tap.secret);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/clock.h"
+#include "base/digest.h"
 #include "base/json.h"
 #include "base/unicode.h"
 #include "base/wording.h"
@@ -16,6 +17,10 @@ Result<Tap> stored_tap(const std::string& text) {
 }
 
 }  // namespace
+
+std::string staged_script_path(const std::string& script) {
+  return fmt("{}{}.py", staged_script_prefix, sha256(script));
+}
 
 state::Migrations tap_migrations() {
   return {"taps",
@@ -80,7 +85,24 @@ state::Migrations tap_migrations() {
       ORDER BY position DESC LIMIT 1), '');
     INSERT INTO tap_checkpoints (folded_name, load_id, pipeline, value)
       SELECT folded_name, load_id, '', value FROM tap_cursors WHERE folded_name <> ''
-      ON CONFLICT (folded_name, load_id) DO UPDATE SET value = excluded.value)sql"}};
+      ON CONFLICT (folded_name, load_id) DO UPDATE SET value = excluded.value)sql",
+           R"sql(
+    CREATE TABLE tap_large_states (
+      folded_name TEXT NOT NULL,
+      digest TEXT NOT NULL,
+      state TEXT NOT NULL,
+      saved_at BIGINT NOT NULL,
+      PRIMARY KEY (folded_name, digest)
+    );
+    CREATE TABLE tap_file_notes (
+      folded_name TEXT NOT NULL,
+      location TEXT NOT NULL,
+      version TEXT NOT NULL,
+      definitions TEXT NOT NULL,
+      state TEXT NOT NULL,
+      reason TEXT NOT NULL,
+      PRIMARY KEY (folded_name, location)
+    ))sql"}};
 }
 
 Result<std::optional<Tap>> TapStore::find(const std::string& name) {
@@ -118,7 +140,7 @@ Result<Tap> TapStore::revise(const std::string& name, const std::string& author,
     const std::optional<Tap> current = WEIR_TRY(find(name));
     tap = WEIR_TRY(next(current));
     tap.version = current ? current->version : 0;
-    if (tap == current) return {};
+    if (current && to_json(tap) == to_json(*current)) return {};
     ++tap.version;
     return versions_.add(name, {tap.version, now_ms(), author, note}, to_text(to_json(tap)));
   }));

@@ -14,6 +14,10 @@ namespace weir::taps {
 /// Of this store's tables, and of the history's.
 state::Migrations tap_migrations();
 
+/// The `scriptPath` that stands for a script that was sent ahead of its definition.
+std::string staged_script_path(const std::string& script);
+constexpr std::string_view staged_script_prefix = "stored:";
+
 /// Every saved version of every tap. Names are matched ignoring case.
 class TapStore {
  public:

@@ -1,9 +1,11 @@
 #include "taps/tap.h"
 
+#include "base/json.h"
 #include "state/test_database.h"
-#include "taps/fetch/kinds.h"
-#include "taps/fetch/masking.h"
+#include "taps/http/http_tap.h"
+#include "taps/masking.h"
 #include "taps/tap_history.h"
+#include "taps/tap_json.h"
 #include "taps/tap_store.h"
 
 namespace weir::taps {
@@ -12,7 +14,8 @@ namespace {
 /// The rows, the cursor and the logs in a reply, with bars between them.
 Result<std::string> unpacked(const std::string& reply) {
   const TestFolder folder;
-  Fetched fetched{.path = folder.path() + "/rows"};
+  Spooled fetched;
+  fetched.path = folder.path() + "/rows";
   WEIR_TRY(unpack_reply(folder.write("reply", reply), fetched));
   return join({must(read_file(fetched.path)), fetched.cursor, fetched.logs}, "|");
 }
@@ -59,13 +62,25 @@ TEST(Masking, HidesEachSpellingAndLeavesNoPartOfOverlappingValues) {
   }
 }
 
+Result<Tap> tap_of(Json fields) {
+  fields["name"] = "rates";
+  return read_tap(JsonReader(std::move(fields)));
+}
+
+TEST(TapKinds, FollowFromTheFieldsAndRefuseThoseOfAnother) {
+  EXPECT_EQ(must(tap_of({{"script", "x"}, {"endpointUrl", ""}})).extractor->kind(), "python");
+  EXPECT_EQ(must(tap_of({{"endpointUrl", "u"}})).extractor->kind(), "http");
+  EXPECT_TRUE(fails_with(tap_of({{"script", "x"}, {"endpointUrl", "u"}}), ErrorKind::invalid,
+                         "script: has no use in this http tap"));
+}
+
 TEST(TapSource, IsDeclaredOrElseFound) {
   const char* script =
       "get('https://u:p@B.example/x'); get(f'https://b.example:8/{y}'); 'http://a.example'";
-  EXPECT_EQ(source_of({.source = "ECB", .script = script}), "ECB");
-  EXPECT_EQ(source_of({.script = script}), "b.example");
-  EXPECT_EQ(source_of({.kind = TapKind::http, .endpoint_url = "u:p@c.example:8/x"}), "c.example");
-  EXPECT_EQ(source_of({.name = "rates", .script = "'://'"}), "tap:rates");
+  EXPECT_EQ(source_of(must(tap_of({{"source", "ECB"}, {"script", script}}))), "ECB");
+  EXPECT_EQ(source_of(must(tap_of({{"script", script}}))), "b.example");
+  EXPECT_EQ(source_of(must(tap_of({{"endpointUrl", "u:p@c.example:8/x"}}))), "c.example");
+  EXPECT_EQ(source_of(must(tap_of({{"script", "'://'"}}))), "tap:rates");
 }
 
 class TapState : public state::DatabaseTest {
@@ -81,33 +96,20 @@ class TapState : public state::DatabaseTest {
 };
 
 TEST_P(TapState, AChangeIsAVersionAndEveryFieldComesBack) {
-  Tap tap{.name = "Rates",
-          .description = "d",
-          .source = "s",
-          .catalog = "c",
-          .tags = {"t"},
-          .target_pipeline = "p",
-          .kind = TapKind::command,
-          .script = "x",
-          .script_path = "y",
-          .packages = {"z"},
-          .command = {"a", "b"},
-          .folder = "/f",
-          .endpoint_url = "u",
-          .script_sha = "h",
-          .is_restricted = true,
-          .secret = "k",
-          .params = {{"n", "1"}},
-          .timeout_seconds = 5,
-          .cron = "@daily",
-          .time_zone = "UTC",
-          .enabled = false};
+  const Json definition = must(parse_json(R"({"name": "Rates", "version": 0, "description": "d",
+      "source": "s", "catalog": "c", "tags": ["t"], "targetPipeline": "p", "tapType": "structured",
+      "scriptKind": "python", "script": "x", "scriptPath": "y", "workingFolder": "/f",
+      "packages": ["z"], "scriptSha": "h", "restrictedHosts": true, "secretName": "k",
+      "params": {"n": "1"}, "timeoutSeconds": 5, "cronExpression": "@daily", "timeZone": "UTC",
+      "enabled": false})"));
+  Tap tap = must(read_tap(JsonReader(definition)));
+  EXPECT_EQ(to_text(to_json(tap)), to_text(definition));
   EXPECT_EQ(save(tap).version, 1);
   EXPECT_EQ(save(tap).version, 1);
   tap.enabled = true;
   tap = save(tap);
   TapStore store(database());
-  EXPECT_EQ(must(store.all()), std::vector{tap});
+  EXPECT_EQ(to_text(to_json(must(store.all()).at(0))), to_text(to_json(tap)));
   EXPECT_FALSE(must(store.get_version("RATES", 1)).enabled);
   EXPECT_EQ(must(store.versions("rates")).size(), 2);
   must(store.stage_script("rates", "one"));

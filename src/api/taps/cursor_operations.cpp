@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "taps/extractor.h"
 #include "taps/rewinding.h"
 #include "taps/settling.h"
 
@@ -26,7 +27,8 @@ TapState cursor_reply(const taps::Tap& tap, const taps::Cursor& cursor) {
   if (cursor.value.empty()) return {tap.name};
   // A command's cursor is any text, which must come back as it is.
   const auto parsed = parse_json(cursor.value);
-  const bool is_json = parsed && (tap.kind != taps::TapKind::command || parsed->is_object());
+  const bool is_json =
+      parsed && (tap.extractor->cursor_form() == taps::CursorForm::json || parsed->is_object());
   return {tap.name, is_json ? *parsed : Json(cursor.value), {cursor.moved_ms}};
 }
 
@@ -45,7 +47,7 @@ Result<TapState> put_cursor(const Call& call) {
   if (call.input["reset"].boolean_or(false)) return reset_cursor(call);
   const taps::Tap tap = WEIR_TRY(named_tap(call, "tap:update"));
   const JsonReader state = call.input["state"];
-  const bool takes_text = tap.kind == taps::TapKind::command;
+  const bool takes_text = tap.extractor->cursor_form() == taps::CursorForm::text;
   std::string value = call.input["value"].text_or("");
   if (state.present()) value = takes_text && state.is_text() ? state.text() : state.source();
   if (value.empty() || (!takes_text && !parse_json(value))) {

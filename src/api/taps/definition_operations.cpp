@@ -89,13 +89,15 @@ Result<DeletedTap> remove_tap(const Call& call) {
 
 Result<StagedScript> stage_script(const Call& call) {
   taps::TapStore store(call.context.database);
-  const taps::Tap given{.name = call.input["name"].text(), .script = call.input["script"].text()};
+  const std::string script = call.input["script"].text();
+  const taps::Tap given = WEIR_TRY(
+      taps::read_tap(JsonReader(Json{{"name", call.input["name"].text()}, {"script", script}})));
   WEIR_TRY(
       call.require("tap:create", subject_of(WEIR_TRY(store.find(given.name)).value_or(given))));
   WEIR_TRY(call.require_scripts());
   WEIR_TRY(validate(given));
-  WEIR_TRY(store.stage_script(given.name, given.script));
-  return StagedScript{staged_script_path(given.script)};
+  WEIR_TRY(store.stage_script(given.name, script));
+  return StagedScript{taps::staged_script_path(script)};
 }
 
 }  // namespace
@@ -109,7 +111,9 @@ std::vector<Operation> tap_definition_operations() {
                   "  name: rates\n"
                   "  targetPipeline: rates\n"
                   "  command: [./fetch-rates.sh]   # prints CSV or JSON Lines\n"
-                  "Or give scriptPath, a Python file with fetch(), or endpointUrl.",
+                  "In place of command, give one of:\n"
+                  "  api: {url: https://example.com/tickets, paging: {kind: link}}\n"
+                  "  scriptPath, a Python file with fetch(); or endpointUrl",
        .parameters = {{.name = "definition",
                        .kind = document,
                        .spelling = "FILE",

@@ -13,16 +13,17 @@ struct TapView {
   std::string working_folder, endpoint_url, script_sha, secret_name, cron_expression, time_zone;
   std::vector<std::string> tags, packages, command;
   TextMap params;
+  std::optional<JsonObject> api;
   int64_t version = 0, timeout_seconds = 0;
   bool restricted_hosts = false, enabled = false;
   WEIR_RECORD("TapDefinition", name, version, unless_empty(description), unless_empty(source),
               unless_empty(catalog), unless_empty(tags), unless_empty(target_pipeline),
-              constant("tapType", "structured"), one_of(script_kind, "python|http|command"),
+              constant("tapType", "structured"), one_of(script_kind, "python|http|command|api"),
               unless_empty(script), unless_empty(script_path), unless_empty(packages),
               unless_empty(command), unless_empty(working_folder), unless_empty(endpoint_url),
-              script_sha, unless_empty(restricted_hosts), unless_empty(secret_name),
-              unless_empty(params), unless_empty(timeout_seconds), unless_empty(cron_expression),
-              unless_empty(time_zone), enabled);
+              unless_empty(files), unless_empty(api), script_sha, unless_empty(restricted_hosts),
+              unless_empty(secret_name), unless_empty(params), unless_empty(timeout_seconds),
+              unless_empty(cron_expression), unless_empty(time_zone), enabled);
 };
 
 struct SavedTap {
@@ -53,9 +54,6 @@ Result<taps::Tap> named_tap(const Call& call, std::string_view capability);
 /// Saves `given` as its tap's next version, if the caller may use all that it names.
 Result<SavedTap> save_tap(const Call& call, std::string_view capability, const taps::Tap& given,
                           const std::string& note);
-
-/// What stands for a script that was sent ahead of its definition.
-std::string staged_script_path(const std::string& script);
 
 /// Empty unless the tap's schedule will fire again.
 Instant next_run_of(const taps::Tap& tap);

@@ -149,7 +149,7 @@ TapResult tap_result(const taps::TapReport& report, TapMode mode) {
                    .status = std::string(report.was_skipped ? "skipped" : to_string(run.status)),
                    .mode = mode,
                    .target_pipeline = run.pipeline,
-                   .persisted = report.load && !report.error,
+                   .persisted = !report.landed.empty(),
                    .record_count = run.records,
                    .duration_ms = run.finished_ms - run.started_ms,
                    .logs = run.logs,
@@ -161,8 +161,8 @@ TapResult tap_result(const taps::TapReport& report, TapMode mode) {
   if (!result.persisted) result.persisted_reason = unpersisted_reason(report, mode);
   if (report.data_type) result.data_type = report.data_type == taps::DataType::csv ? "csv" : "json";
   if (report.load) {
-    result.run_id = result.publisher_token = run.id;
-    result.pipeline_tokens = {run.id};
+    result.run_id = result.publisher_token = report.load->id;
+    result.pipeline_tokens = report.landed.empty() ? std::vector{result.run_id} : report.landed;
     result.load = load_result(*report.load);
     result.load->created_pipeline = report.created_pipeline;
   }

@@ -1,5 +1,7 @@
 #include "api/taps/operations.h"
 #include "base/json.h"
+#include "base/text.h"
+#include "taps/extractor.h"
 #include "taps/tap_json.h"
 #include "taps/tap_store.h"
 
@@ -28,10 +30,11 @@ Result<SavedTap> create_tap(const Call& call) {
 Result<SavedTap> update_tap(const Call& call) {
   const taps::Tap current = WEIR_TRY(named_tap(call, "tap:update"));
   Json definition = to_json(current);
-  if (call.input["kind"].present() &&
-      static_cast<taps::TapKind>(call.input["kind"].choice(taps::kind_names())) != current.kind) {
-    for (const char* key : {"script", "scriptPath", "command", "endpointUrl"})
-      definition.erase(key);
+  if (const JsonReader kind = call.input["kind"];
+      kind.present() && !equal_ignoring_case(kind.text(), current.extractor->kind())) {
+    Json own = Json::object();
+    current.extractor->write(own);
+    for (const auto& field : own.items()) definition.erase(field.key());
   }
   return save_tap(call, "tap:update", WEIR_TRY(with_given_fields(call, std::move(definition))), "");
 }
@@ -40,12 +43,16 @@ std::vector<Parameter> tap_field_parameters() {
   using enum ParameterKind;
   return {
       tap_parameter(),
-      {"kind", text, "", "By default, told from which of script, endpoint_url and command is given",
-       false, taps::kind_names()},
+      {"kind", text, "", "By default, told from which of the next five is given", false,
+       taps::kind_names()},
       {"script", text, "", "Python that defines fetch(), which returns or yields dicts"},
       {"endpointUrl", text, "",
        "Is posted {tap, params, state, testLimit}, and answers {type, data, state?}"},
       {"command", texts, "", "A program that prints CSV or JSON Lines, and its arguments"},
+      {"api", document, "",
+       "Reads a JSON API: {url, records?, method?, query?, headers?, body?, auth?: {kind: "
+       "bearer|key|basic|oauth}, paging?: {kind: link|token|url|offset|page, next?, param?}, "
+       "cursor?: {field, param, lookBack?}, requestsPerSecond?, parent?}"},
       {"instruction", text, "", "Not supported: give a script"},
       {"description", text, "", "What it fetches"},
       {"source", text, "", "The system that the rows come from, for lineage"},

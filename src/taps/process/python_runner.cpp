@@ -1,4 +1,4 @@
-#include "taps/fetch/kinds.h"
+#include "taps/process/process_tap.h"
 
 namespace weir::taps {
 

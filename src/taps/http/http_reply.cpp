@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/wording.h"
-#include "taps/fetch/kinds.h"
+#include "taps/http/http_tap.h"
 
 namespace weir::taps {
 namespace {
@@ -15,7 +15,7 @@ constexpr const char* reply_contract =
 /// not.
 class ReplyUnpacker final : public Json::json_sax_t {
  public:
-  ReplyUnpacker(File rows, Fetched& fetched) : rows_(std::move(rows)), fetched_(fetched) {}
+  ReplyUnpacker(File rows, Spooled& fetched) : rows_(std::move(rows)), fetched_(fetched) {}
 
   Status finish() {
     WEIR_TRY(status_);
@@ -158,7 +158,7 @@ class ReplyUnpacker final : public Json::json_sax_t {
   }
 
   File rows_;
-  Fetched& fetched_;
+  Spooled& fetched_;
   Status status_;
   int depth_ = 0;
   std::string member_;  // Of the reply itself.
@@ -175,7 +175,7 @@ class ReplyUnpacker final : public Json::json_sax_t {
 
 }  // namespace
 
-Status unpack_reply(const std::string& reply_path, Fetched& fetched) {
+Status unpack_reply(const std::string& reply_path, Spooled& fetched) {
   std::ifstream reply(reply_path, std::ios::binary);
   if (!reply) return system_failure("open", reply_path);
   ReplyUnpacker unpacker(WEIR_TRY(File::create(fetched.path, 0600)), fetched);

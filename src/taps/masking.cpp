@@ -1,4 +1,4 @@
-#include "taps/fetch/masking.h"
+#include "taps/masking.h"
 
 #include "base/digest.h"
 #include "base/json.h"
