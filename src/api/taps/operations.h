@@ -21,7 +21,7 @@ struct TapView {
               constant("tapType", "structured"), one_of(script_kind, "python|http|command|api"),
               unless_empty(script), unless_empty(script_path), unless_empty(packages),
               unless_empty(command), unless_empty(working_folder), unless_empty(endpoint_url),
-              unless_empty(files), unless_empty(api), script_sha, unless_empty(restricted_hosts),
+              unless_empty(api), script_sha, unless_empty(restricted_hosts),
               unless_empty(secret_name), unless_empty(params), unless_empty(timeout_seconds),
               unless_empty(cron_expression), unless_empty(time_zone), enabled);
 };
