@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/input.h"
+#include "base/assert.h"
 #include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/json.h"
@@ -171,6 +172,7 @@ bool may_call(const Operation& operation, const access::Grants& grants) {
 
 Reply dispatch(const Operation& operation, const pipeline::Context& context, const Caller& caller,
                const Json& input) {
+  WEIR_ASSERT(operation.effect == Effect::reads || !operation.audit.empty());
   const Call call{context, JsonReader(input), caller};
   const pipeline::SuggestedPipelines suggested(
       [&](const pipeline::Definition& definition) { return call.may_read(definition); });

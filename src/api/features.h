@@ -16,8 +16,9 @@ struct Schedule {
   std::string time_zone;  // Empty for UTC.
   std::string operation;  // Its `name()`.
   TextMap input;
-  /// For an operation that must not be made twice: when a call that began at `due_ms` or later, and
-  /// did its work before its server died, began. Fails with `busy` while that cannot be told.
+  /// Optional, for an operation that must not be repeated after a crash. Returns the start of a
+  /// call that began at `due_ms` or later and finished its work, if there is one. Fails with `busy`
+  /// while that cannot be told.
   std::function<Result<std::optional<int64_t>>(const pipeline::Context&, int64_t due_ms)>
       done_since;
 };

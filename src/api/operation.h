@@ -18,7 +18,8 @@ enum class ParameterKind {
   files,     // Paths on the command line, and uploads elsewhere. Read them with `Call::files`.
 };
 
-/// What a parameter's value is the name of. The dispatcher checks the caller's scope for it.
+/// The kind of thing that a parameter's value names. The dispatcher checks the caller's scope for
+/// it.
 enum class Names {
   nothing,
   pipeline,
@@ -81,7 +82,7 @@ struct Operation {
   /// What they are told of the reply's body, where that could quote rows. Otherwise they get it
   /// all.
   Json (*failure_notice)(const Json& body) = nullptr;
-  /// Saves what is to be kept of a failure, whose input may be unchecked and its caller denied.
+  /// Is called after any failure, so it may not assume valid input or an authorised caller.
   Status (*after_failure)(const Call&) = nullptr;
 
   /// Its command, or else its tool or route.

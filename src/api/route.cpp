@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/assert.h"
 #include "base/json.h"
 #include "base/text.h"
 
@@ -10,7 +11,9 @@ namespace weir::api {
 Route::Route(const Operation& operation)
     : method(operation.route.substr(0, operation.route.find(' '))),
       path(operation.route.substr(method.size() + 1)),
-      segments(split(path.substr(1), '/')) {}
+      segments(split(path.substr(1), '/')) {
+  WEIR_ASSERT(path.starts_with("/api/v1/"));
+}
 
 const Parameter* body_parameter(const Operation& operation) {
   const auto found = std::ranges::find(operation.parameters, true, &Parameter::is_body);

@@ -62,7 +62,7 @@ Result<std::unique_ptr<ResultPrinter>> printer_for(const Invocation& invocation,
   return table_printer();
 }
 
-/// A refusal of the input starts with the value's path, where a person typed a flag.
+/// Shows an error about the input under the flag that was typed, instead of the parameter's name.
 Error with_flag_names(const Invocation& invocation, Error error) {
   if (error.kind != ErrorKind::usage || invocation.operation == nullptr) return error;
   const size_t end = error.message.find_first_of(":.[");

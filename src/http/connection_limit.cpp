@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "base/assert.h"
+
 namespace weir::http {
 namespace {
 
@@ -58,6 +60,7 @@ ConnectionLimit::Holder* ConnectionLimit::choose_to_close(const std::string& new
 ConnectionLimit::Slot::~Slot() {
   const std::scoped_lock lock(all_.mutex_);
   if (holder_->has_slot) --all_.taken_;
+  WEIR_ASSERT(all_.taken_ >= 0);
   all_.holders_.erase(holder_);
 }
 

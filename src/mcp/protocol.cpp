@@ -71,11 +71,13 @@ Outcome list(const service::Identity& identity, const Json& params) {
 }
 
 Outcome perform(service::Service& service, const service::Identity& identity,
-                const std::string& method, const Json& params, Era era, const TextMap& request) {
+                const std::string& method, const Json& params, Negotiation negotiation,
+                const TextMap& request) {
   if (method == "tools/call") return call(service, identity, params, request);
   if (method == "tools/list") return list(identity, params);
   if (method == "server/discover") return introduce("supportedVersions", supported_revisions());
-  if (era == Era::per_request) return rpc_error(unknown_method, "Weir offers only tools", 404);
+  if (negotiation == Negotiation::per_request)
+    return rpc_error(unknown_method, "Weir offers only tools", 404);
   if (method == "ping") return rpc_result(Json::object());
   if (method != "initialize") return rpc_error(unknown_method, "Weir offers only tools");
   Outcome outcome =
@@ -98,10 +100,10 @@ std::optional<Outcome> outcome_of(service::Service& service, const service::Iden
   if (!body["id"].is_string() && !body["id"].is_number())
     return rpc_error(invalid_request, "a request's id is a text or a number", 400);
 
-  const auto era = era_of(method, params, message.headers);
-  if (!era) return era.error();
-  Outcome outcome = perform(service, identity, method, params, *era, message.request);
-  if (*era == Era::handshake || !outcome.members.contains("result")) return outcome;
+  const auto negotiation = negotiation_of(method, params, message.headers);
+  if (!negotiation) return negotiation.error();
+  Outcome outcome = perform(service, identity, method, params, *negotiation, message.request);
+  if (*negotiation == Negotiation::handshake || !outcome.members.contains("result")) return outcome;
   Json& result = outcome.members["result"];
   result["resultType"] = "complete";
   result["_meta"]["io.modelcontextprotocol/serverInfo"] = server_info();

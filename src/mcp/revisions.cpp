@@ -68,20 +68,21 @@ bool takes_batches(const TextMap* headers) {
   return header_value(headers, version_header).value_or("") < "2025-06-18";
 }
 
-std::expected<Era, Outcome> era_of(const std::string& method, const Json& params,
-                                   const TextMap* headers) {
+std::expected<Negotiation, Outcome> negotiation_of(const std::string& method, const Json& params,
+                                                   const TextMap* headers) {
   Json meta = params.value("_meta", Json());
   if (!meta.is_object()) meta = Json::object();
   const Json revision = meta.value(version_key, Json());
   const bool must_name_it =
       method == "server/discover" || header_value(headers, version_header) == per_request_revision;
-  if (method == "initialize" || (revision.is_null() && !must_name_it)) return Era::handshake;
+  if (method == "initialize" || (revision.is_null() && !must_name_it))
+    return Negotiation::handshake;
   if (revision.is_string()) {
     auto refusal = refuse_mismatch(headers, version_header, revision).or_else([&] {
       return refuse_revision(revision.get<std::string>());
     });
     if (refusal) return std::unexpected(*std::move(refusal));
-    if (revision != per_request_revision && !must_name_it) return Era::handshake;
+    if (revision != per_request_revision && !must_name_it) return Negotiation::handshake;
   }
   if (!revision.is_string() || !meta.value(capabilities_key, Json()).is_object()) {
     return std::unexpected(rpc_error(
@@ -91,7 +92,7 @@ std::expected<Era, Outcome> era_of(const std::string& method, const Json& params
   if (!refusal && method == "tools/call")
     refusal = refuse_mismatch(headers, "Mcp-Name", params.value("name", Json()));
   if (refusal) return std::unexpected(*std::move(refusal));
-  return Era::per_request;
+  return Negotiation::per_request;
 }
 
 }  // namespace weir::mcp

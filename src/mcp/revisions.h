@@ -33,7 +33,7 @@ inline Outcome rpc_error(RpcCode code, const std::string& message, int status = 
   return {Json{{"error", {{"code", code}, {"message", message}}}}, status};
 }
 
-enum class Era { handshake, per_request };
+enum class Negotiation { handshake, per_request };
 
 /// Newest first.
 Json supported_revisions();
@@ -47,8 +47,8 @@ std::optional<Outcome> refuse_version_header(const TextMap* headers);
 /// 2025-06-18 removed batches, and is the first to name itself in a header.
 bool takes_batches(const TextMap* headers);
 
-/// The request's era, or the refusal of one that breaks its revision's rules.
-std::expected<Era, Outcome> era_of(const std::string& method, const Json& params,
-                                   const TextMap* headers);
+/// How the request agrees on a revision, or the refusal of one that breaks its revision's rules.
+std::expected<Negotiation, Outcome> negotiation_of(const std::string& method, const Json& params,
+                                                   const TextMap* headers);
 
 }  // namespace weir::mcp

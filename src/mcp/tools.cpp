@@ -4,6 +4,7 @@
 
 #include "api/input.h"
 #include "api/shape.h"
+#include "base/assert.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -97,7 +98,8 @@ Result<Json> list_tools(const service::Identity& identity) {
 const api::Parameter* confirmed_parameter(const api::Operation& operation) {
   if (operation.effect != api::Effect::discards && operation.effect != api::Effect::destroys)
     return nullptr;
-  return &operation.parameters.at(0);
+  WEIR_ASSERT(!operation.parameters.empty());
+  return &operation.parameters.front();
 }
 
 std::string argument_name(const api::Parameter& parameter) {

@@ -27,7 +27,7 @@ Result<std::string> fingerprint_of(const pipeline::Context& context,
   return formats::fingerprint(inputs, context.cancellation);
 }
 
-/// With the values of the files' folders, and a mark that it covers them.
+/// The files' fingerprint with a suffix for their folders' values, which is `+` for none.
 Result<std::string> content_of(const pipeline::Context& context,
                                const std::vector<GivenFile>& files) {
   std::vector<std::string> names;
@@ -90,7 +90,7 @@ Result<std::string> enqueue_upload(const pipeline::Context& context, int64_t max
     return uploads.latest_with_key(upload.pipeline, *upload.idempotency_key);
   };
   if (upload.idempotency_key) upload.fingerprint = WEIR_TRY(content_of(context, received));
-  // Where this cannot be told now, the run finds it out, since it has the key too.
+  // If the table cannot be read now, the upload is queued, and its run checks the key again.
   if (const auto first = WEIR_TRY(earlier());
       first && (!first->result || still_holds_key(context, *first).value_or(false)))
     return repeated_token(*first, upload);

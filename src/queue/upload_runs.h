@@ -5,7 +5,7 @@
 
 namespace weir::queue {
 
-/// An upload as a run: its own once it is done, and until then one that is processing.
+/// The run of an upload that is done. For one that is not, an unsaved run that is `processing`.
 Result<pipeline::Run> run_of(state::Database& database, const Upload& upload);
 
 /// The run with that id, or the latest attempt of the upload with that token.

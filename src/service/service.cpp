@@ -4,6 +4,7 @@
 
 #include "access/keys.h"
 #include "api/dispatch.h"
+#include "base/assert.h"
 #include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/json.h"
@@ -22,6 +23,7 @@ Service::Service(const api::Install& install) : work_list_(install) {}
 Service::~Service() { begin_shutdown(); }
 
 void Service::start_workers(Duties duties) {
+  WEIR_ASSERT(workers_ == nullptr);
   workers_ = std::make_unique<Workers>(work_list_, metrics_, duties);
 }
 

@@ -75,7 +75,7 @@ class UploadAttempt {
       --upload_.attempts;
       return postpone(*failure, 0);
     }
-    // The fault may be this server's alone, and is never the upload's.
+    // The files could not be fetched. Another server may succeed, so the attempt does not count.
     if (store_failed_ && failure->kind != ErrorKind::cancelled) {
       --upload_.attempts;
       upload_.run_id = earlier_run;
@@ -164,7 +164,7 @@ class UploadAttempt {
     return outage_length_ms() < outage_factor * context_.settings.retry_seconds * 1000;
   }
 
-  /// Whether the failure says nothing about the upload itself.
+  /// Whether another attempt could succeed, because the upload did not cause the failure.
   bool is_worth_repeating(const Error& failure, const Result<api::LoadResult>& reply) const {
     if (failure.kind == ErrorKind::outcome_unknown)
       return upload_.attempts < most_attempts_of_unknown_outcome;

@@ -91,7 +91,7 @@ Status announce_runs(WorkList& work_list, Metrics& metrics) {
   for (const pipeline::Run& ended : WEIR_TRY(runs.unannounced(200))) {
     if (!WEIR_TRY(is_over(context, ended))) continue;
     const pipeline::Run run = WEIR_TRY(runs.get(ended.id));
-    // Whoever hears of a failure may send the file again, so an upload has one outcome only.
+    // A receiver may resend the file on a failure, so only an upload's last attempt is announced.
     const auto upload = WEIR_TRY(queue::upload_of(context.database, run));
     const bool is_failed_attempt = upload && !run.succeeded();
     if (is_failed_attempt && !upload->result) continue;

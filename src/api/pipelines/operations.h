@@ -29,8 +29,8 @@ struct ChangedTable {
 /// The parameter `snapshot`, which is text because JSON's numbers lose the last digits of an id.
 Result<std::optional<int64_t>> snapshot_id(const JsonReader& input);
 
-/// Keeps a load from creating the pipeline that the call failed to define, where its caller has any
-/// say over that name.
+/// Records that a definition of this name failed to apply, so that no load creates the pipeline
+/// with defaults instead. Does nothing unless the caller may create it.
 Status record_failed_apply(const Call& call, const JsonReader& name, const JsonReader& catalog);
 
 }  // namespace weir::api

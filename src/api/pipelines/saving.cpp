@@ -107,7 +107,8 @@ Result<SavedPipeline> save_definition(const Call& call, std::string_view capabil
   WEIR_TRY(call.require(capability, {.pipeline = given.name, .catalog = given.catalog}));
   if (current)
     WEIR_TRY(call.require(capability, {.pipeline = given.name, .catalog = current->catalog}));
-  // Its label went with a deleted pipeline, but its runs and any rows that were kept did not.
+  // A deleted pipeline leaves its runs, and perhaps its rows, but no label that a scope could
+  // match.
   if (!current &&
       !WEIR_TRY(pipeline::RunStore(call.context.database).recent(given.name, 1)).empty())
     WEIR_TRY(within("an earlier pipeline had this name",

@@ -86,7 +86,7 @@ Result<api::Reply> reply_in(const api::Operation& operation, const net::Response
       body, Error{refusal.usage ? ErrorKind::usage : kind_of(response.status), refusal.error}};
 }
 
-/// An error's body is told from a result only by the status, which comes last, so both are held.
+/// The status is known only once the body has come, so the body is held in a file until then.
 Result<api::Reply> stream(net::Http& http, net::Request request, const api::Operation& operation,
                           const std::function<Status(std::string_view)>& out,
                           const Cancellation& cancellation) {

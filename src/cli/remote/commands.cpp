@@ -20,7 +20,7 @@ namespace weir::cli {
 namespace {
 
 /// Repeats a call that is safe to repeat, while the server is busy or away.
-Result<api::Reply> persistently(const Client& client,
+Result<api::Reply> with_retries(const Client& client,
                                 const std::function<Result<api::Reply>()>& call) {
   const int64_t deadline_ms = steady_ms() + client.retry_ms();
   for (int64_t pause_ms = 100;; pause_ms = std::min<int64_t>(2 * pause_ms, 5000)) {
@@ -39,7 +39,7 @@ struct Verdict {
   WEIR_RECORD("", status, error);
 };
 
-/// A report or a run that failed is an answer to the server, and a failure to the command.
+/// The server answers 200 for a report or a run whose status is `error`. The command must fail.
 api::Reply failing_by_status(api::Reply reply, const char* otherwise) {
   auto verdict = read_json<Verdict>(*reply.body);
   if (reply.failure || verdict.status != "error") return reply;
@@ -51,7 +51,7 @@ api::Reply failing_by_status(api::Reply reply, const char* otherwise) {
 
 Result<api::Reply> wait_for_run(const Client& client, const std::string& token) {
   for (int64_t pause_ms = 20;; pause_ms = std::min<int64_t>(pause_ms * 3 / 2, 1000)) {
-    const api::Reply status = WEIR_TRY(persistently(client, [&] {
+    const api::Reply status = WEIR_TRY(with_retries(client, [&] {
       return client.call(*api::find_operation("runs"), {{"pipelineToken", token}});
     }));
     if (status.failure) return fail(*status.failure);
@@ -69,7 +69,7 @@ Result<api::Reply> upload_once(const Client& client, Json input,
                                const std::vector<api::GivenFile>& files) {
   if (!input.contains("idempotencyKey"))
     input.update({{"idempotencyKey", random_uuid()}, {"skipRepeats", true}});
-  Result<api::Reply> reply = persistently(client, [&] {
+  Result<api::Reply> reply = with_retries(client, [&] {
     return client.call(*api::find_operation("POST /api/v1/pipeline/upload"), input, files);
   });
   if (reply && !reply->failure) return reply;
@@ -143,7 +143,7 @@ Result<api::Reply> query_remotely(const Client& client, const api::Operation& op
   input["limit"] = limit;
   api::Reply reply = WEIR_TRY(client.call(operation, input));
   if (reply.failure && reply.failure->kind == ErrorKind::denied && input.contains("pipeline")) {
-    // A key may be for Databricks alone.
+    // The key may have query:databricks without query:objectstore.
     const api::Reply other = WEIR_TRY(client.call(*api::find_operation("query_databricks"), input));
     if (!other.failure) reply = other;
   }

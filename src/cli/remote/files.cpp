@@ -25,7 +25,7 @@ Result<FilesToSend> files_to_send(const std::vector<std::string>& paths, Scratch
       WEIR_TRY(named.add(path));
       const formats::InputFile file = WEIR_TRY(formats::open_input(path, scratch, cancellation));
       const bool is_stream = file.path != path;
-      // The name is what tells the server never to skip it.
+      // The server never skips a file of standard input's name as a repeat.
       sent.files.push_back(
           {is_stream ? formats::standard_input_name : api::shown_file_name(path), file.path});
       inputs.push_back(file);

@@ -10,7 +10,7 @@ namespace weir::cli {
 
 struct FilesToSend {
   std::vector<api::GivenFile> files;
-  std::string fingerprint;  // By which the server tells a file that changed on its way.
+  std::string fingerprint;  // Lets the server refuse a file that changed while it was sent.
   std::vector<std::string> passed_over;
 };
 

@@ -160,3 +160,14 @@ def test_large_results_are_cut_and_say_so(weir, server, sqlite):
         seen += len(page["entries"])
         cursor = page["nextCursor"] and {"cursor": page["nextCursor"]}
     assert seen == 512
+
+
+def test_the_newest_revisions_headers_reach_the_protocol(server):
+    meta = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {"_meta": meta}}
+    for method, status in (("tools/list", 200), ("ping", 400)):
+        headers = {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": method}
+        assert server.http.post("/mcp", headers=headers, json=message).status_code == status

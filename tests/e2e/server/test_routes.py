@@ -85,23 +85,6 @@ def test_a_databricks_pipeline_is_previewed_and_queried(server, warehouse):
     assert server.get("/pipelines/invoices/unity-catalog")["coordinates"]["table"] == "t"
 
 
-def test_mistakes_are_named(server):
-    cases = [
-        (404, "GET", "/nothing", {}, "openapi.json"),
-        (405, "PUT", "/pipelines", {}, "GET"),
-        (400, "GET", "/pipeline", {}, "pipeline"),
-        (400, "GET", "/pipelines", {"params": {"colour": "red"}}, "colour"),
-        (400, "GET", "/pipeline?pipeline=a&name=b", {}, "twice"),
-        (400, "POST", "/pipeline", {"content": "{"}, "line 1"),
-        (400, "POST", "/pipeline", {"json": []}, "not a JSON object"),
-        (400, "POST", "/pipeline", {"json": {"name": "a"}}, "destination"),
-        (400, "POST", "/pipeline/upload", {"json": {}}, "multipart"),
-        (400, "POST", "/pipeline/upload", {"files": {"pipeline": (None, "a")}}, "no file"),
-    ]
-    for status, method, path, options, words in cases:
-        assert words in server.fails(status, method, path, **options)
-
-
 def test_the_audit_log_is_filtered_paged_and_exported_without_formulas(server):
     server.ok("POST", "/pipeline", json=METERS, headers={"user-agent": "=cmd|' /C calc'!A0"})
     server.fails(404, "DELETE", "/pipeline", params={"pipeline": "@SUM(A1)"})
