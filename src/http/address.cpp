@@ -79,8 +79,9 @@ Status check_origin(const Request& request, const api::ServerSettings& settings,
   const std::string from = scheme_end == std::string::npos ? "" : origin->substr(scheme_end + 3);
   // A browser sends no Origin with a plain GET, but says whose page asked for it.
   const std::string site = request.header("sec-fetch-site").value_or("none");
-  const bool is_page = request.segments.empty() ||
-                       (request.segments[0] != "api" && request.segments[0] != "metrics");
+  const bool is_page =
+      request.segments.empty() || (request.segments[0] != "api" && request.segments[0] != "mcp" &&
+                                   request.segments[0] != "metrics");
   const bool is_own =
       origin ? equal_ignoring_case(from, authority) || is_listed(host_of(from), settings)
              : is_page || site == "none" || site == "same-origin";
