@@ -6,6 +6,7 @@
 #include "base/unicode.h"
 #include "databricks/column_types.h"
 #include "databricks/exact_values.h"
+#include "model/row_changes.h"
 
 namespace weir::databricks::statements {
 namespace {
@@ -51,8 +52,6 @@ Sql from_files(const StagedRows& rows) {
   return " FROM read_files(" + text(rows.folder + "/") + ", format => 'parquet'" +
          (rows.has_early_times ? Sql(", datetimeRebaseMode => 'CORRECTED')") : Sql(")"));
 }
-
-Sql read_files(const StagedRows& rows) { return select_cast(rows) + from_files(rows); }
 
 /// Keywords that came from Databricks or from a table in our own code: capitals and spaces alone.
 Sql keywords(const std::string& words) {
@@ -148,28 +147,12 @@ Sql copy_into(const TableName& table, const StagedRows& rows) {
 
 Sql insert_overwrite(const TableName& table, const StagedRows& rows) {
   return "INSERT OVERWRITE " + Sql::identifier(table) + " (" + names(rows.columns) + ") " +
-         read_files(rows);
+         select_staged(rows);
 }
 
-Sql merge(const TableName& table, const StagedRows& rows, const std::vector<std::string>& keys) {
-  const auto from_source = [](const std::string& column) { return "s." + name(column); };
-  const auto same = [&](const std::string& column) {
-    // Only plain equality lets Databricks skip the table's files by their bounds.
-    const Sql equals = std::ranges::contains(rows.null_keys, column) ? Sql(" <=> ") : Sql(" = ");
-    return "t." + name(column) + equals + from_source(column);
-  };
-  std::vector<std::string> others = column_names(rows.columns);
-  std::erase_if(others,
-                [&](const std::string& column) { return std::ranges::contains(keys, column); });
-  Sql sql = "MERGE INTO " + Sql::identifier(table) + " AS t USING (" + read_files(rows) +
-            ") AS s ON " + each(keys, same, " AND ");
-  if (!others.empty()) {
-    sql = sql + " WHEN MATCHED THEN UPDATE SET " + each(others, [&](const std::string& column) {
-            return name(column) + " = " + from_source(column);
-          });
-  }
-  return sql + " WHEN NOT MATCHED THEN INSERT (" + names(rows.columns) + ") VALUES (" +
-         each(column_names(rows.columns), from_source) + ")";
+Sql select_staged(const StagedRows& rows) {
+  return select_cast(rows) + (rows.has_events ? ", " + name(event_column) : Sql()) +
+         from_files(rows);
 }
 
 Sql comment_on_table(const TableName& table, const std::string& comment) {

@@ -6,7 +6,7 @@
 #include "base/json_reader.h"
 #include "databricks/sql_text.h"
 
-// Every statement that Weir sends to Databricks, or prints for an admin.
+// The statements that Weir sends to Databricks, or prints for an admin. Merges are in merges.h.
 namespace weir::databricks::statements {
 
 Sql create_schema(const TableName& table);
@@ -42,14 +42,17 @@ struct StagedRows {
   std::vector<std::string> null_keys;  // The key columns that hold a null, which matches null.
   /// Databricks would take those before 1900 for times of the Julian calendar, and move them.
   bool has_early_times = false;
+  bool has_events = false;  // The files have a further column, of `RowEvent`s.
 };
+
+/// A SELECT of the staged rows, in the types of the table.
+Sql select_staged(const StagedRows& rows);
 
 /// One of the staged values that is out of the range of the column's type, if there is any.
 Sql select_misfit(const StagedRows& rows, const Column& column);
 
 Sql copy_into(const TableName& table, const StagedRows& rows);
 Sql insert_overwrite(const TableName& table, const StagedRows& rows);
-Sql merge(const TableName& table, const StagedRows& rows, const std::vector<std::string>& keys);
 
 Sql comment_on_table(const TableName& table, const std::string& comment);
 Sql comment_on_column(const TableName& table, const std::string& column,

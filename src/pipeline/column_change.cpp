@@ -67,6 +67,7 @@ void rename(Definition& definition, const std::string& from, const std::string& 
   rename_in(definition.source.transformed, from, to);
   rename_in(definition.destination_fields, from, to);
   std::ranges::replace(definition.writing.keys, from, to);
+  if (definition.writing.sequence == from) definition.writing.sequence = to;
   for (PartitionBy& partition : definition.writing.partition_by) {
     if (partition.column == from) partition.column = to;
   }
@@ -98,6 +99,13 @@ Definition with_change(Definition definition, const ColumnChange& change) {
 
 Result<std::vector<std::string>> check_rename(const Definition& definition, const std::string& from,
                                               const std::string& to) {
+  if (const std::string& condition = definition.writing.delete_when;
+      mentions(condition, from) && !mentions(condition, to)) {
+    return fail(
+        ErrorKind::invalid, fmt("deleteWhen names the column {}", from),
+        fmt("Apply the definition with {} there, then rename the column before the next load.",
+            to));
+  }
   const Transformation& steps = definition.transformation;
   if (!steps.command.empty()) {
     return std::vector{

@@ -15,7 +15,7 @@ namespace weir::pipeline {
     return words;                                                \
   }
 
-WEIR_SPELLINGS(WriteMode, "append", "overwrite", "merge", "ignore", "errorifexists")
+WEIR_SPELLINGS(WriteMode, "append", "overwrite", "merge", "history", "ignore", "errorifexists")
 WEIR_SPELLINGS(CatalogMode, "register", "rest", "managed")
 WEIR_SPELLINGS(OnNewColumn, "add", "ignore", "fail")
 WEIR_SPELLINGS(OnMissingColumn, "warn", "ignore", "fail")

@@ -15,7 +15,7 @@
 // A pipeline's definition. docs/pipelines.md describes each field.
 namespace weir::pipeline {
 
-enum class WriteMode { append, overwrite, merge, ignore, error_if_exists };
+enum class WriteMode { append, overwrite, merge, history, ignore, error_if_exists };
 enum class CatalogMode { register_once, rest, managed };
 enum class OnNewColumn { add, ignore, fail };
 enum class OnMissingColumn { warn, ignore, fail };
@@ -56,7 +56,13 @@ struct Writing {
   WriteMode mode = WriteMode::append;
   std::vector<std::string> keys;
   std::vector<PartitionBy> partition_by;
+  std::string sequence;     // The column whose highest value wins among the rows of a key.
+  std::string delete_when;  // A SQL condition for the rows that remove their key.
+  std::optional<int64_t> format_version;  // Of an Iceberg table.
   bool delete_before_write = false;
+
+  /// Whether rows are matched by their keys.
+  bool is_keyed() const { return mode == WriteMode::merge || mode == WriteMode::history; }
 };
 
 struct UnityCatalog {

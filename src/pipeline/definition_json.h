@@ -25,6 +25,10 @@ std::optional<Enum> read_choice(const JsonReader& in) {
 /// The options for reading that a load's flags and `csvAttributes` spell alike.
 void read_shared_options(const JsonReader& in, formats::ReadOptions& options);
 
+/// `sequence` and `deleteWhen`, which every destination's block spells alike.
+void read_row_rules(const JsonReader& block, Writing& writing);
+void put_row_rules(Json& block, const Writing& writing);
+
 std::vector<PartitionBy> read_partition_by(const JsonReader& in);
 
 }  // namespace weir::pipeline

@@ -39,6 +39,25 @@ class Journal {
   virtual Status check_earlier_runs() = 0;
 };
 
+/// What a source asks of its table.
+struct Changes {
+  RowSource& rows;
+  /// If set, the table's rows that have one of these values go first, in the same commit. It is one
+  /// text column of the table. A history ignores it, and keeps those rows as versions.
+  RowSource* deletes = nullptr;
+};
+
+/// `Changes`, with the definition's `sequence` and `deleteWhen` applied as far as they can be
+/// without the table.
+struct Delta {
+  Columns columns;  // The table's, with a history's periods.
+  /// Have those columns, and then one of events if `has_events`, as a history's always do.
+  RowSource& rows;
+  RowSource* deletes = nullptr;
+
+  bool has_events() const { return rows.columns().size() > columns.size(); }
+};
+
 /// What became of an intent.
 struct Settlement {
   enum class Verdict {
@@ -128,9 +147,9 @@ class Destination {
   virtual Result<std::vector<std::string>> describe(const Columns& columns,
                                                     const RunFacts& facts) = 0;
 
-  /// Lands all of `rows`, or none. After an error the caller settles the intent, which cleans up;
-  /// after `conflict` or `wrong_guess` it may then write again, through a new destination.
-  virtual Result<Written> write(RowSource& rows, Journal& journal) = 0;
+  /// Lands all of `changes`, or none. After an error the caller settles the intent, which cleans
+  /// up; after `conflict` or `wrong_guess` it may then write again, through a new destination.
+  Result<Written> write(const Changes& changes, Journal& journal);
 
   /// Follows a write that landed and was recorded. Whatever fails here is only a warning.
   virtual void follow_up(const Written&, const Columns&, Journal&) {}
@@ -199,6 +218,10 @@ class Destination {
   virtual Result<Upkeep> roll_back(int64_t /*snapshot*/) { return no_snapshots(); }
 
  protected:
+  /// The destination's own part of `write`. In a merge, the row with the highest sequence wins, and
+  /// of those the last, also against the table.
+  virtual Result<Written> commit(const Delta& delta, Journal& journal) = 0;
+
   const Context& context() const { return context_; }
   const Definition& definition() const { return definition_; }
 

@@ -4,14 +4,15 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/wording.h"
+#include "pipeline/changes/condition.h"
 #include "pipeline/column_change_log.h"
 #include "pipeline/definition_change.h"
 #include "pipeline/definition_json.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/destination.h"
 #include "pipeline/input/learned.h"
-#include "pipeline/input/reject_log.h"
 #include "pipeline/recovery.h"
+#include "pipeline/run_files.h"
 #include "pipeline/stages/reshape.h"
 #include "pipeline/target.h"
 #include "pipeline/validate.h"
@@ -24,7 +25,8 @@ Result<Erased> erase_data(const Context& context, state::Lease& lease, const Def
   WEIR_TRY(give_up_runs(context, lease, definition.name));
   Erased erased = WEIR_TRY(WEIR_TRY(open_destination(context, definition))->erase(keeps_pipeline));
   if (!WEIR_TRY(RunStore(context.database).has_reject_files(definition.name))) return erased;
-  if (const Status removed = remove_rejects(context, definition.name); !removed)
+  if (const auto removed = remove_run_files(context.settings, "_rejects", definition.name);
+      !removed)
     erased.warnings.push_back("its reject files are still there: " + removed.error().describe());
   return erased;
 }
@@ -53,6 +55,8 @@ Result<Definition> merge_definition(const std::optional<Definition>& current, De
 Result<Definition> apply_definition(const Context& context, const Definition& given,
                                     const std::string& note) {
   WEIR_TRY(check_stages(context, given));
+  if (!given.writing.delete_when.empty())
+    WEIR_TRY(within("deleteWhen", check_condition(context, given.writing.delete_when)));
   Definition saved;
   const auto next =
       [&](const std::optional<Definition>& current) -> Result<std::optional<Definition>> {

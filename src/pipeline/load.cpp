@@ -164,7 +164,24 @@ class Driver final : public Journal {
     had_table_ = table.has_value();
     Result<bool> has_rows = source_.plan(*destination_, table, run_);
     run_.source = listed(source_.identity().names());
+    if (has_rows.value_or(false) && table) WEIR_TRY(check_periods(*table));
     return has_rows;
+  }
+
+  /// Rows without periods and versions with them must not meet in one table.
+  Status check_periods(const Columns& table) const {
+    const std::string from =
+        period_columns({.mode = WriteMode::history}, {}, context_.settings.marker).front().name;
+    const bool keeps_versions = definition_.mode() == WriteMode::history;
+    if (table.empty() || run_.mode != spelling(definition_.mode()) ||
+        find_column(table, from).has_value() == keeps_versions ||
+        (!keeps_versions && find_column(source_.learned().written_fields(), from)))
+      return {};
+    return fail(ErrorKind::invalid,
+                fmt("the table of {} {}, so it cannot be written in the mode {}", run_.pipeline,
+                    keeps_versions ? "has rows without periods" : "is a history", run_.mode),
+                keeps_versions ? "Keep the history in a new pipeline, or reset this one."
+                               : "Use the mode history, or reset the pipeline.");
   }
 
   /// The version is the one that the definition has once the rows have landed.

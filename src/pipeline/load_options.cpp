@@ -66,8 +66,13 @@ Result<Definition> with_options(Definition definition, const LoadOptions& option
   const auto column = [&](const std::string& given) {
     return formats::name_columns({given}, source.fields).front();
   };
-  Writing flags{options.mode.value_or(options.keys.empty() ? definition.mode() : WriteMode::merge),
-                options.keys, options.partition_by};
+  const bool starts_merging = !options.keys.empty() && !definition.writing.is_keyed();
+  Writing flags{options.mode.value_or(starts_merging ? WriteMode::merge : definition.mode()),
+                options.keys,
+                options.partition_by,
+                options.sequence.empty() ? "" : column(options.sequence),
+                options.delete_when,
+                options.format_version};
   for (std::string& key : flags.keys) key = column(key);
   for (PartitionBy& partition : flags.partition_by) partition.column = column(partition.column);
   definition.writing = WEIR_TRY(definition.target->with_flags(definition.writing, flags));

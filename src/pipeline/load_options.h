@@ -14,6 +14,9 @@ struct LoadOptions {
   std::optional<WriteMode> mode;
   std::vector<std::string> keys;
   std::vector<PartitionBy> partition_by;
+  std::string sequence;
+  std::string delete_when;
+  std::optional<int64_t> format_version;
   Columns types;  // Named as the user spelled them.
   bool all_strings = false;
   std::optional<OnNewColumn> on_new_column;

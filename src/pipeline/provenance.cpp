@@ -112,7 +112,18 @@ Columns provenance_columns(const Definition& definition, const std::string& mark
   return columns;
 }
 
+Columns period_columns(const Writing& writing, const Columns& columns, const std::string& marker) {
+  if (writing.mode != WriteMode::history) return {};
+  ColumnType type{TypeKind::timestamptz};
+  if (const auto sequence = find_column(columns, writing.sequence);
+      sequence && columns[*sequence].type.is_temporal())
+    type = columns[*sequence].type;
+  return {{fmt("_{}_valid_from", marker), type, "When this version of the row began."},
+          {fmt("_{}_valid_to", marker), type, "When it ended; null while it is the current one."}};
+}
+
 bool is_provenance_column(std::string_view name, const std::string& marker) {
+  if (name == fmt("_{}_valid_from", marker) || name == fmt("_{}_valid_to", marker)) return true;
   return std::ranges::any_of(descriptions, [&](const Description& description) {
     return name == fmt("_{}_{}", marker, description.name);
   });

@@ -38,6 +38,12 @@ Result<std::vector<ProvenanceKind>> provenance_kinds(const Provenance& provenanc
 
 /// Text columns such as `_weir_run_id`, with their comments.
 Columns provenance_columns(const Definition& definition, const std::string& marker);
+
+/// `_weir_valid_from` and `_weir_valid_to`, for a history whose other columns are these. None in
+/// another mode.
+Columns period_columns(const Writing& writing, const Columns& columns, const std::string& marker);
+
+/// Whether Weir fills a column of that name, with provenance or a period.
 bool is_provenance_column(std::string_view name, const std::string& marker);
 
 /// `rows` with the definition's provenance columns added. `rows` must outlive the result.

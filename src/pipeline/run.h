@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
 #include "base/result.h"
+#include "model/row_changes.h"
 
 namespace weir::pipeline {
 
@@ -33,6 +35,7 @@ struct TableRef {
 struct Written {
   int64_t rows = 0;
   TableRef table;
+  std::optional<ChangeCounts> changes;  // Nothing where the destination could not tell.
 };
 
 /// What became of the input before it was written.
@@ -56,6 +59,10 @@ struct RuleResult {
   std::vector<Sample> samples;
 };
 
+/// The modes of the runs that load nothing.
+constexpr const char* delete_mode = "delete";
+constexpr const char* undo_mode = "undo";
+
 struct Run {
   std::string id;
   std::string pipeline;
@@ -76,11 +83,14 @@ struct Run {
   /// The rows landed, but whoever started the run was never told.
   bool unreported = false;
   std::vector<Event> events;
+  std::string undoes;  // The run that it takes back, if any.
 
   bool succeeded() const { return status == RunStatus::success || status == RunStatus::warning; }
   /// Left out on purpose: by a transformation, as a merge's repeated key, or by the mode.
   int64_t removed_rows() const {
-    return succeeded() ? counts.read + counts.added - counts.rejected - written.rows : 0;
+    return succeeded()
+               ? std::max<int64_t>(counts.read + counts.added - counts.rejected - written.rows, 0)
+               : 0;
   }
   std::vector<std::string> texts(Level level) const;
   void add(Level level, std::string text);

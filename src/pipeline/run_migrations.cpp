@@ -72,7 +72,19 @@ state::Migrations run_migrations() {
       file_count BIGINT NOT NULL,
       PRIMARY KEY (folded_pipeline, content, run_id)
     );
-    CREATE INDEX run_files_by_run ON run_files (run_id))sql"}};
+    CREATE INDEX run_files_by_run ON run_files (run_id))sql",
+       R"sql(
+    ALTER TABLE runs ADD COLUMN inserted_count BIGINT;
+    ALTER TABLE runs ADD COLUMN updated_count BIGINT;
+    ALTER TABLE runs ADD COLUMN deleted_count BIGINT;
+    ALTER TABLE runs ADD COLUMN undoes TEXT NOT NULL DEFAULT '';
+    CREATE TABLE run_marks (
+      run_id TEXT PRIMARY KEY,
+      folded_pipeline TEXT NOT NULL,
+      is_time INTEGER NOT NULL,
+      highest BIGINT NOT NULL
+    );
+    CREATE INDEX run_marks_by_pipeline ON run_marks (folded_pipeline, highest))sql"}};
 }
 
 }  // namespace weir::pipeline

@@ -11,7 +11,8 @@ namespace {
 constexpr const char* run_columns = R"sql(
   id, pipeline, definition_version, status, mode, source, fingerprint, idempotency_key, started_at,
   finished_at, record_count, table_name, location, metadata_location, snapshot_id, error, fix,
-  unreported, read_count, rejected_count, added_count, reject_file, quality, skipped_files)sql";
+  unreported, read_count, rejected_count, added_count, reject_file, quality, skipped_files,
+  inserted_count, updated_count, deleted_count, undoes)sql";
 
 template <class Enum>
 Enum from_text(const std::string& text, Enum last) {
@@ -36,7 +37,9 @@ Run to_run(const state::Row& row) {
           .skipped_files = row.integer(23),
           .reject_file = row.text(21),
           .quality = parse_rule_results(row.text(22)),
-          .unreported = row.integer(17) != 0};
+          .unreported = row.integer(17) != 0,
+          .undoes = row.text(27)};
+  if (row.cells[24]) run.written.changes = {row.integer(24), row.integer(25), row.integer(26)};
   if (!row.text(15).empty()) run.error = Error{.message = row.text(15), .fix = row.text(16)};
   return run;
 }
@@ -54,15 +57,19 @@ Status RunStore::save(const Run& run) {
   return database_.transaction([&]() -> Status {
     const TableRef& table = run.written.table;
     const Error error = run.error.value_or(Error{});
+    const auto changed = [&](int64_t ChangeCounts::* count) {
+      return run.written.changes.transform([&](const ChangeCounts& all) { return all.*count; });
+    };
     WEIR_TRY(database_.execute(fmt(R"sql(
           INSERT INTO runs ({}, folded_pipeline)
           VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18,
-            $19, $20, $21, $22, $23, $24, $25)
+            $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29)
           ON CONFLICT (id) DO UPDATE SET definition_version = $3, status = $4, finished_at = $10,
             record_count = $11, table_name = $12, location = $13, metadata_location = $14,
             snapshot_id = $15, error = $16, fix = $17, unreported = $18, read_count = $19,
             rejected_count = $20, added_count = $21, reject_file = $22, quality = $23,
-            source = $6, skipped_files = $24)sql",
+            source = $6, skipped_files = $24, inserted_count = $25, updated_count = $26,
+            deleted_count = $27)sql",
                                    run_columns),
                                {run.id,
                                 run.pipeline,
@@ -88,6 +95,10 @@ Status RunStore::save(const Run& run) {
                                 run.reject_file,
                                 serialize(run.quality),
                                 run.skipped_files,
+                                changed(&ChangeCounts::inserted),
+                                changed(&ChangeCounts::updated),
+                                changed(&ChangeCounts::deleted),
+                                run.undoes,
                                 unicode_lower(run.pipeline)}));
     for (size_t i = 0; i < run.events.size(); ++i) {
       const Event& event = run.events[i];

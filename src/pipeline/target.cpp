@@ -15,7 +15,10 @@ std::vector<DestinationKind>& registered_kinds() {
 
 Result<Writing> Target::with_flags(Writing saved, const Writing& flags) const {
   saved.mode = flags.mode;
-  if (!flags.keys.empty() || flags.mode != WriteMode::merge) saved.keys = flags.keys;
+  if (!flags.keys.empty() || !flags.is_keyed()) saved.keys = flags.keys;
+  if (!flags.sequence.empty() || !flags.is_keyed()) saved.sequence = flags.sequence;
+  if (!flags.delete_when.empty()) saved.delete_when = flags.delete_when;
+  if (flags.format_version) saved.format_version = flags.format_version;
   if (!flags.partition_by.empty()) saved.partition_by = flags.partition_by;
   return saved;
 }

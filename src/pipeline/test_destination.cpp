@@ -18,7 +18,8 @@ class MemoryDestination final : public Destination {
     return std::vector<std::string>{"write to memory"};
   }
 
-  Result<Written> write(RowSource& rows, Journal& journal) override {
+  Result<Written> commit(const Delta& delta, Journal& journal) override {
+    RowSource& rows = delta.rows;
     ++table_.writes;
     const std::string& run_id = journal.facts().run_id;
     WEIR_TRY(journal.save_intent(run_id));

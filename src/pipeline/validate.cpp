@@ -47,6 +47,19 @@ Status validate_members(const ColumnType& type, const std::string& path,
   return {};
 }
 
+Status validate_row_rules(const Writing& writing, const std::string& at) {
+  const char* fix =
+      "Name the columns that identify a row, with keyFields or --key, and use the mode merge or "
+      "history.";
+  WEIR_TRY(require(writing.is_keyed() || writing.sequence.empty(), at + ".sequence",
+                   "orders the rows of a key, so it needs a merge or a history", fix));
+  WEIR_TRY(require(writing.is_keyed() || writing.delete_when.empty(), at + ".deleteWhen",
+                   "removes a row's key, so it needs a merge or a history", fix));
+  return require(!std::ranges::contains(writing.keys, writing.sequence), at + ".sequence",
+                 "is a key, so it is the same in all rows of a key",
+                 "Name a column such as updated_at.");
+}
+
 Status validate_partitions(const std::vector<PartitionBy>& partitions, const std::string& at) {
   const auto is_time = [](const PartitionBy& p) {
     return p.transform.kind >= TransformKind::year && p.transform.kind <= TransformKind::hour;
@@ -94,6 +107,7 @@ Status validate(const Definition& definition) {
   if (definition.provenance)
     WEIR_TRY(within("provenance.fields", provenance_kinds(*definition.provenance)));
   WEIR_TRY(definition.target->validate(definition));
+  WEIR_TRY(validate_row_rules(definition.writing, "destination." + definition.target->block()));
   WEIR_TRY(validate_partitions(definition.writing.partition_by,
                                "destination." + definition.target->block()));
   // Without a full list of columns, the first load makes this check.
@@ -122,6 +136,15 @@ Status validate_columns(const Definition& definition, const Columns& columns) {
                      "Select its parts with transformation.sql."));
     WEIR_TRY(require(std::ranges::count(definition.keys(), definition.keys()[i]) == 1, path,
                      "appears twice", "Remove one."));
+  }
+  if (const std::string& name = definition.writing.sequence; !name.empty()) {
+    const ColumnType type = WEIR_TRY(find(name, at + ".sequence"));
+    WEIR_TRY(require(type.is_number() || type.is_temporal(), at + ".sequence",
+                     fmt("column {} is {}, and a sequence must be a number, a date or a time", name,
+                         to_string(type)),
+                     fmt("As text, 10 would come before 9. Check its values, or give it a type "
+                         "with --type {}=TYPE.",
+                         name)));
   }
   const auto& partitions = definition.writing.partition_by;
   for (size_t i = 0; i < partitions.size(); ++i) {

@@ -33,6 +33,9 @@ Result<pipeline::LoadRequest> read_load_request(const JsonReader& in) {
   options.keys = in["keys"].texts();
   for (const JsonReader& item : in["partitionBy"].items())
     options.partition_by.push_back(item.accept(parse_partition_by(item.text())));
+  options.sequence = in["sequence"].text_or("");
+  options.delete_when = in["deleteWhen"].text_or("");
+  options.format_version = in["formatVersion"].maybe_integer();
   read_file_options(in, options);
   options.on_new_column = read_choice<pipeline::OnNewColumn>(in["onNewColumn"]);
   options.on_missing_column = read_choice<pipeline::OnMissingColumn>(in["onMissingColumn"]);
@@ -89,7 +92,14 @@ Operation load_operation() {
        .names = Names::pipeline},
       {"mode", text, "--mode MODE", "How the rows join those in the table", false,
        spellings<pipeline::WriteMode>()},
-      {"keys", texts, "--key COL", "A column that identifies a row, for merge; repeat for several"},
+      {"keys", texts, "--key COL",
+       "A column that identifies a row, for merge or history; repeat for several"},
+      {"sequence", text, "--sequence COL",
+       "A number or time that orders a key's rows: the highest wins, whenever it arrives"},
+      {"deleteWhen", text, "--delete-when EXPR",
+       "A SQL condition for the rows that remove their key, such as op = 'D'"},
+      {"formatVersion", integer, "--format-version N",
+       "Create the Iceberg table in format 2 or 3, or upgrade it to 3"},
       {"partitionBy", texts, "--partition-by EXPR",
        "A column, or year, month, day or hour(COL), bucket(N, COL), truncate(N, COL)"},
       {.name = "idempotencyKey",

@@ -19,6 +19,13 @@ using pipeline::Level;
 using pipeline::Run;
 
 RunOutcome outcome_of(const Run& run) {
+  const bool changed_nothing = run.succeeded() && run.written.rows == 0 &&
+                               run.written.table.name.empty() && run.written.table.location.empty();
+  const std::optional<ChangeCounts> changes =
+      changed_nothing ? ChangeCounts{} : run.written.changes;
+  const auto changed = [&](int64_t ChangeCounts::* count) {
+    return changes.transform([&](const ChangeCounts& all) { return all.*count; });
+  };
   return {.pipeline = run.pipeline,
           .status = run.status,
           .record_count = run.written.rows,
@@ -27,6 +34,9 @@ RunOutcome outcome_of(const Run& run) {
           .removed_count = run.removed_rows(),
           .skipped_files = run.skipped_files,
           .added_count = run.counts.added,
+          .inserted_count = changed(&ChangeCounts::inserted),
+          .updated_count = changed(&ChangeCounts::updated),
+          .deleted_count = changed(&ChangeCounts::deleted),
           .error = run.error ? run.error->describe() : "",
           .fix = run.error ? run.error->fix : "",
           .reject_file = run.reject_file,
@@ -110,6 +120,12 @@ std::string count_facts(const RunOutcome& run, const std::vector<RuleOutcome>& q
   std::string text;
   if (!parts.empty())
     text = fact("Read", fmt("{}: {}", count_of(run.read_count, "row"), listed(parts)));
+  if (run.updated_count > 0 || run.deleted_count > 0 ||
+      (run.inserted_count && run.inserted_count != run.record_count)) {
+    text +=
+        fact("Changed", fmt("{} inserted, {} updated, {} deleted", with_commas(*run.inserted_count),
+                            with_commas(*run.updated_count), with_commas(*run.deleted_count)));
+  }
   if (run.skipped_files > 0) text += fact("Skipped", count_of(run.skipped_files, "file"));
   if (!run.reject_file.empty())
     text += fact("Rejects", fmt("{} runs rejects {}", own_command(), run.run_id));

@@ -51,13 +51,16 @@ struct RunOutcome {
   pipeline::RunStatus status{};
   int64_t record_count = 0, read_count = 0, rejected_count = 0, removed_count = 0;
   int64_t skipped_files = 0, added_count = 0;
+  /// Absent where a run was recovered, and its destination no longer tells.
+  std::optional<int64_t> inserted_count, updated_count, deleted_count;
   std::string error, fix, reject_file;
   RunTable table;
   std::optional<std::string> idempotency_key;
   std::string run_id, mode, source;
   int64_t version = 0, duration_ms = 0;
   WEIR_RECORD("", pipeline, one_of(status, run_statuses), record_count, read_count, rejected_count,
-              removed_count, skipped_files, unless_empty(added_count), unless_empty(error),
+              removed_count, skipped_files, unless_empty(added_count), unless_empty(inserted_count),
+              unless_empty(updated_count), unless_empty(deleted_count), unless_empty(error),
               unless_empty(fix), unless_empty(reject_file), unless_empty(table),
               unless_empty(idempotency_key));
 };

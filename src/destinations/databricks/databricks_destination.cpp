@@ -1,5 +1,8 @@
 #include "destinations/databricks/databricks_destination.h"
 
+#include <arrow/array/array_binary.h>
+#include <arrow/record_batch.h>
+#include "base/assert.h"
 #include "base/best_effort.h"
 #include "base/ids.h"
 #include "base/text.h"
@@ -16,7 +19,7 @@
 #include "destinations/databricks/staging.h"
 #include "destinations/reporting.h"
 #include "destinations/workspace_checks.h"
-#include "iceberg/table/last_rows.h"
+#include "model/last_rows.h"
 #include "pipeline/run_store.h"
 
 namespace weir::destinations {
@@ -29,6 +32,20 @@ using State = databricks::Progress::State;
 Status remove_staged(const Connection& connection, const LoadIntent& intent) {
   return intent.is_direct() ? Status()
                             : databricks::remove_folder(connection.workspace, intent.folder);
+}
+
+Result<DeletedValues> values_in(RowSource& deletes) {
+  WEIR_ASSERT(deletes.columns().size() == 1 && deletes.columns().front().type.is_text());
+  DeletedValues deleted{deletes.columns().front().name};
+  for (size_t part = 0; part < deletes.parts(); ++part) {
+    WEIR_TRY(deletes.read(part, [&](const Batch& batch) {
+      for (const auto value : static_cast<const arrow::StringArray&>(*batch->column(0))) {
+        if (value) deleted.values.emplace_back(*value);
+      }
+      return Status();
+    }));
+  }
+  return deleted;
 }
 
 class DatabricksDestination final : public pipeline::Destination {
@@ -49,10 +66,13 @@ class DatabricksDestination final : public pipeline::Destination {
     return columns;
   }
 
-  Result<std::vector<std::string>> describe(const Columns& columns,
+  Result<std::vector<std::string>> describe(const Columns& given,
                                             const pipeline::RunFacts& facts) override {
-    const LoadPlan plan =
-        WEIR_TRY(plan_load(definition(), columns, *WEIR_TRY(look()), context().settings.marker));
+    const std::string& marker = context().settings.marker;
+    Columns columns = given;
+    const Columns periods = pipeline::period_columns(definition().writing, given, marker);
+    columns.append_range(periods);
+    const LoadPlan plan = WEIR_TRY(plan_load(definition(), columns, *WEIR_TRY(look()), marker));
     const std::string folder = new_folder();
     std::vector<std::string> steps;
     steps.reserve(plan.before_staging.size());
@@ -61,17 +81,24 @@ class DatabricksDestination final : public pipeline::Destination {
     for (const NarrowColumn& narrow : plan.narrow)
       steps.push_back(databricks::statements::select_misfit({folder}, narrow.column).text());
     steps.append_range(plan.table_steps());
-    steps.push_back(
-        load_statement(definition(), {folder, {"part-N.parquet"}, plan.cast_to}).text());
+    const bool has_events = !periods.empty() || !definition().writing.delete_when.empty();
+    steps.push_back(load_statement(definition(),
+                                   {.folder = folder,
+                                    .files = {"part-N.parquet"},
+                                    .columns = plan.cast_to,
+                                    .has_events = has_events},
+                                   facts, marker)
+                        .text());
     steps.push_back(fmt("DELETE /api/2.0/fs/files{}/part-N.parquet", folder));
     steps.append_range(WEIR_TRY(describe_sync(
         context(), {definition(), context().settings, facts, columns}, found_->table)));
     return steps;
   }
 
-  Result<pipeline::Written> write(RowSource& rows, pipeline::Journal& journal) override {
+  Result<pipeline::Written> commit(const pipeline::Delta& delta,
+                                   pipeline::Journal& journal) override {
     WEIR_TRY(look());
-    return load(rows, journal).transform_error([&](Error error) {
+    return load(delta, journal).transform_error([&](Error error) {
       return connection_->workspace.with_grant(std::move(error));
     });
   }
@@ -209,7 +236,7 @@ class DatabricksDestination final : public pipeline::Destination {
  private:
   const DatabricksTarget& target() const { return databricks_target(definition()); }
   pipeline::Written written(const LoadIntent& intent) const {
-    return {intent.rows, {.name = target().name.qualified()}};
+    return {intent.rows, {.name = target().name.qualified()}, intent.changes};
   }
 
   /// Always a new one, because COPY INTO skips a path that it has seen.
@@ -236,29 +263,39 @@ class DatabricksDestination final : public pipeline::Destination {
 
   Result<StagedParts> stage(RowSource& rows, const std::string& folder,
                             pipeline::Journal& journal) const {
-    if (definition().keys().empty()) return stage_parts(connection_->workspace, folder, rows);
+    const pipeline::Writing& writing = definition().writing;
+    if (writing.keys.empty() || writing.mode == pipeline::WriteMode::history)
+      return stage_parts(connection_->workspace, folder, rows);
     // MERGE fails on a key that matches twice, and inserts twice one that does not match.
-    std::vector<int> key_columns;
-    for (const std::string& key : definition().keys())
-      key_columns.push_back(static_cast<int>(*find_column(rows.columns(), key)));
-    const auto last = WEIR_TRY(iceberg::LastRows::index(rows, key_columns));
-    if (last->duplicates() > 0) journal.warn(duplicate_keys_warning(last->duplicates()));
+    KeyColumns columns;
+    for (const std::string& key : writing.keys)
+      columns.keys.push_back(static_cast<int>(*find_column(rows.columns(), key)));
+    if (const auto sequence = find_column(rows.columns(), writing.sequence))
+      columns.sequence = static_cast<int>(*sequence);
+    const auto last = WEIR_TRY(LastRows::index(rows, columns));
+    if (last->duplicates() > 0 && !columns.sequence)
+      journal.warn(duplicate_keys_warning(last->duplicates()));
     return stage_parts(connection_->workspace, folder, *last);
   }
 
-  Result<pipeline::Written> load(RowSource& rows, pipeline::Journal& journal) {
-    const Columns& columns = rows.columns();
+  Result<pipeline::Written> load(const pipeline::Delta& delta, pipeline::Journal& journal) {
+    const Columns& columns = delta.columns;
+    // A table that is yet to be made has no rows to remove.
+    const DeletedValues deleted = delta.deletes != nullptr && found_->table
+                                      ? WEIR_TRY(values_in(*delta.deletes))
+                                      : DeletedValues{};
     const std::string& marker = context().settings.marker;
     LoadPlan plan = WEIR_TRY(plan_load(definition(), columns, *found_, marker));
     for (const databricks::Sql& statement : plan.before_staging)
       WEIR_TRY(connection_->warehouse.execute(statement));
 
-    LoadIntent intent{.folder = new_folder(),
-                      .can_repeat = definition().mode() == pipeline::WriteMode::append};
+    LoadIntent intent{
+        .folder = new_folder(),
+        .can_repeat = definition().mode() == pipeline::WriteMode::append && deleted.values.empty()};
     WEIR_TRY(journal.save_intent(intent.serialize()));
-    const StagedParts staged = WEIR_TRY(stage(rows, intent.folder, journal));
+    const StagedParts staged = WEIR_TRY(stage(delta.rows, intent.folder, journal));
     databricks::statements::StagedRows source{
-        intent.folder, staged.names, plan.cast_to, {}, staged.has_early_times};
+        intent.folder, staged.names, plan.cast_to, {}, staged.has_early_times, delta.has_events()};
     for (const std::string& key : definition().keys()) {
       if (staged.columns_with_nulls.contains(key)) source.null_keys.push_back(key);
     }
@@ -272,7 +309,7 @@ class DatabricksDestination final : public pipeline::Destination {
 
     intent.parts = staged.names;
     intent.rows = staged.rows;
-    intent.sql = load_statement(definition(), source).text();
+    intent.sql = load_statement(definition(), source, journal.facts(), marker, deleted).text();
     WEIR_TRY(land(*connection_, target().name, intent, journal));
     if (const Status removed =
             databricks::remove_folder(connection_->workspace.uncancellable(), intent.folder);

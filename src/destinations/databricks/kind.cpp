@@ -11,6 +11,7 @@
 #include "destinations/databricks/direct/warehouse_source.h"
 #include "destinations/databricks/sync_record.h"
 #include "pipeline/codec/fields.h"
+#include "pipeline/definition_json.h"
 #include "pipeline/validate.h"
 
 namespace weir::destinations {
@@ -19,7 +20,7 @@ namespace {
 using pipeline::require;
 using pipeline::WriteMode;
 
-/// The block has no field for the mode.
+/// The mode of a block that names none.
 WriteMode mode_of(bool truncates, const std::vector<std::string>& keys) {
   if (truncates) return WriteMode::overwrite;
   return keys.empty() ? WriteMode::append : WriteMode::merge;
@@ -27,11 +28,12 @@ WriteMode mode_of(bool truncates, const std::vector<std::string>& keys) {
 
 std::shared_ptr<const pipeline::Target> read_database(const JsonReader& in,
                                                       pipeline::Writing& writing) {
-  pipeline::check_fields(in,
-                         {"useDatabricks", "dbName", "schema", "table", "credentialsSecret",
-                          "warehouse", "keyFields", "truncateBeforeWrite", "manageTableManually"},
-                         {"usePostgres", "useSnowflake", "useMongoDB", "useSqlServer", "useMSSQL"},
-                         "The only database is Databricks.");
+  pipeline::check_fields(
+      in,
+      {"useDatabricks", "dbName", "schema", "table", "credentialsSecret", "warehouse", "keyFields",
+       "truncateBeforeWrite", "manageTableManually", "writeMode", "sequence", "deleteWhen"},
+      {"usePostgres", "useSnowflake", "useMongoDB", "useSqlServer", "useMSSQL"},
+      "The only database is Databricks.");
   if (!in["useDatabricks"].boolean_or(false))
     in["useDatabricks"].refuse("must be true", "Add useDatabricks: true.");
   const auto target = std::make_shared<DatabricksTarget>();
@@ -41,6 +43,16 @@ std::shared_ptr<const pipeline::Target> read_database(const JsonReader& in,
   target->manage_table_manually = in["manageTableManually"].boolean_or(false);
   writing.keys = pipeline::read_column_names(in["keyFields"]);
   writing.mode = mode_of(in["truncateBeforeWrite"].boolean_or(false), writing.keys);
+  if (const auto given = pipeline::read_choice<WriteMode>(in["writeMode"])) {
+    const bool keeps_history = given == WriteMode::history && writing.mode == WriteMode::merge;
+    if (given != writing.mode && !keeps_history) {
+      in["writeMode"].refuse(fmt("cannot be {} here", spelling(*given)),
+                             "merge and history need keyFields, overwrite needs "
+                             "truncateBeforeWrite, and append takes neither.");
+    }
+    writing.mode = *given;
+  }
+  pipeline::read_row_rules(in, writing);
   return target;
 }
 
@@ -63,6 +75,8 @@ Json DatabricksTarget::to_json(const pipeline::Writing& writing) const {
   put_unless_empty(json, "warehouse", warehouse);
   put_unless_empty(json, "keyFields", writing.keys);
   if (writing.mode == WriteMode::overwrite) json["truncateBeforeWrite"] = true;
+  if (writing.mode == WriteMode::history) json["writeMode"] = spelling(writing.mode);
+  pipeline::put_row_rules(json, writing);
   if (manage_table_manually) json["manageTableManually"] = true;
   return json;
 }
@@ -108,14 +122,17 @@ Result<std::vector<std::string>> DatabricksTarget::review(const pipeline::Contex
 
 Result<pipeline::Writing> DatabricksTarget::with_flags(pipeline::Writing saved,
                                                        const pipeline::Writing& flags) const {
-  if (!flags.partition_by.empty() || flags.mode > WriteMode::merge) {
+  if (!flags.partition_by.empty() || flags.format_version || flags.mode > WriteMode::history) {
     return fail(ErrorKind::usage,
-                "a Databricks pipeline takes no --partition-by, and only the modes append, "
-                "overwrite and merge");
+                "a Databricks pipeline takes no --partition-by or --format-version, and only the "
+                "modes append, "
+                "overwrite, merge and history");
   }
-  if (!flags.keys.empty() || flags.mode == WriteMode::append) saved.keys = flags.keys;
-  saved.mode = mode_of(flags.mode == WriteMode::overwrite, saved.keys);
-  if (saved.mode == flags.mode) return saved;
+  pipeline::Writing writing = WEIR_TRY(Target::with_flags(saved, flags));
+  // An overwrite keeps the keys, and with them only the last row of each.
+  if (flags.mode == WriteMode::overwrite && flags.keys.empty()) writing.keys = saved.keys;
+  if (flags.mode == WriteMode::overwrite || writing.is_keyed() != writing.keys.empty())
+    return writing;
   return fail(ErrorKind::usage, "a merge needs keys, and an append takes none",
               "Pass --mode merge together with --key.");
 }

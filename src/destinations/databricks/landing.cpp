@@ -27,12 +27,25 @@ std::string marker_of(const LoadIntent& intent) {
   return intent.is_direct() ? intent.marker : intent.folder.substr(intent.folder.size() - 36);
 }
 
-std::optional<int64_t> inserted_rows(const Connection& connection, const JsonReader& answer) {
+/// What the result of the intent's own statement says. That of a repeat leaves out what the first
+/// attempt loaded.
+std::optional<ChangeCounts> changes_in(const Connection& connection, const LoadIntent& intent,
+                                       const Progress& end) {
   TextRows result;
-  if (!databricks::read_result(connection.workspace, answer, 1, result)) return std::nullopt;
-  const auto column = std::ranges::find(result.columns, "num_inserted_rows", &ResultColumn::name);
-  const auto count = result.number(column - result.columns.begin());
-  return count ? std::optional(*count) : std::nullopt;
+  if (end.state != State::succeeded || !end.answer ||
+      (*end.answer)["statement_id"].text_or("") != intent.statement_id ||
+      !databricks::read_result(connection.workspace, *end.answer, 1, result))
+    return std::nullopt;
+  const auto count = [&](const char* name) {
+    return result.number(std::ranges::find(result.columns, name, &ResultColumn::name) -
+                         result.columns.begin());
+  };
+  if (const auto inserted = count("num_inserted_rows"))
+    return ChangeCounts{*inserted, count("num_updated_rows").value_or(0),
+                        count("num_deleted_rows").value_or(0)};
+  // That is all that a DELETE gives.
+  const auto affected = count("num_affected_rows");
+  return affected ? std::optional(ChangeCounts{.deleted = *affected}) : std::nullopt;
 }
 
 bool lost_a_race(const Progress& end) {
@@ -116,10 +129,7 @@ Result<Progress> find_outcome(const Connection& connection, const LoadIntent& in
 int64_t rows_landed(const Connection& connection, const TableName& table, const LoadIntent& intent,
                     const Progress& end, bool patient) {
   if (!intent.is_direct() || end.state != State::succeeded) return intent.rows;
-  // A repeat's result leaves out what the first attempt loaded.
-  if (end.answer && (*end.answer)["statement_id"].text_or("") == intent.statement_id) {
-    if (const auto inserted = inserted_rows(connection, *end.answer)) return *inserted;
-  }
+  if (const auto changes = changes_in(connection, intent, end)) return changes->inserted;
   if (!intent.can_repeat || !patient) return intent.rows;
   const auto now = count_table(connection, table);
   return now ? std::clamp<int64_t>(*now - intent.rows_before, 0, intent.rows) : intent.rows;
@@ -150,6 +160,7 @@ Status land(const Connection& connection, const TableName& table, LoadIntent& in
             journal.facts().run_id));
   }
   intent.rows = rows_landed(connection, table, intent, *end, /*patient=*/true);
+  intent.changes = changes_in(connection, intent, *end);
   intent.stage =
       end->state == State::succeeded ? LoadIntent::Stage::landed : LoadIntent::Stage::staging;
   best_effort(

@@ -25,6 +25,8 @@ struct LoadIntent {
   std::string marker;
   int64_t rows_before = 0;  // In the table, before such a load appends.
 
+  std::optional<ChangeCounts> changes;  // From the statement's result. Not saved.
+
   bool is_direct() const { return folder.empty(); }
 
   static Result<LoadIntent> parse(const std::string& detail);

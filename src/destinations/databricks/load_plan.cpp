@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "databricks/column_types.h"
+#include "databricks/merges.h"
 #include "destinations/databricks/connection.h"
 #include "pipeline/provenance.h"
 
@@ -136,21 +137,34 @@ Result<LoadPlan> plan_load(const pipeline::Definition& definition, const Columns
   if (found.table) {
     WEIR_TRY(plan_alterations(definition, found, added, null_keys, plan));
   } else {
-    // A primary key allows no null.
+    // A primary key allows no null, and in a history a key has many rows.
+    const bool has_key = null_keys.empty() && definition.mode() != pipeline::WriteMode::history;
     plan.creation = statements::create_table(
-        target.name, added, null_keys.empty() ? definition.keys() : std::vector<std::string>());
+        target.name, added, has_key ? definition.keys() : std::vector<std::string>());
   }
   return plan;
 }
 
 databricks::Sql load_statement(const pipeline::Definition& definition,
-                               const statements::StagedRows& rows) {
-  const DatabricksTarget& target = databricks_target(definition);
-  switch (definition.mode()) {
-    case pipeline::WriteMode::overwrite: return statements::insert_overwrite(target.name, rows);
-    case pipeline::WriteMode::merge: return statements::merge(target.name, rows, definition.keys());
-    default: return statements::copy_into(target.name, rows);
+                               const statements::StagedRows& rows, const pipeline::RunFacts& facts,
+                               const std::string& marker, const DeletedValues& deleted) {
+  const TableName& table = databricks_target(definition).name;
+  const pipeline::Writing& writing = definition.writing;
+  if (writing.mode == pipeline::WriteMode::overwrite)
+    return statements::insert_overwrite(table, rows);
+  if (!writing.is_keyed() && deleted.values.empty()) return statements::copy_into(table, rows);
+  if (writing.mode != pipeline::WriteMode::history)
+    return statements::merge(table, rows,
+                             {writing.keys, writing.sequence, deleted.column, deleted.values});
+  const Columns periods = pipeline::period_columns(writing, rows.columns, marker);
+  statements::HistoryRules rules{writing.keys, writing.sequence, periods[0].name, periods[1].name};
+  for (const Column& column : rows.columns) {
+    if (pipeline::is_provenance_column(column.name, marker)) rules.ignored.push_back(column.name);
   }
+  const auto sequence = find_column(rows.columns, writing.sequence);
+  if (!sequence || !rows.columns[*sequence].type.is_temporal())
+    rules.run_time = facts.started_ms * 1000;
+  return statements::merge_versions(table, rows, rules);
 }
 
 }  // namespace weir::destinations

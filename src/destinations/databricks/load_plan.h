@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "destinations/databricks/schema/table_changes.h"
+#include "pipeline/provenance.h"
 
 namespace weir::destinations {
 
@@ -41,8 +42,16 @@ Result<LoadPlan> plan_load(const pipeline::Definition& definition, const Columns
                            const Found& found, const std::string& marker,
                            const std::vector<std::string>& null_keys = {});
 
+/// The values of one text column whose rows a load removes first.
+struct DeletedValues {
+  std::string column;
+  std::vector<std::string> values;
+};
+
 /// The one statement that lands the rows: INSERT OVERWRITE, MERGE or COPY INTO.
 databricks::Sql load_statement(const pipeline::Definition& definition,
-                               const databricks::statements::StagedRows& rows);
+                               const databricks::statements::StagedRows& rows,
+                               const pipeline::RunFacts& facts, const std::string& marker,
+                               const DeletedValues& deleted = {});
 
 }  // namespace weir::destinations

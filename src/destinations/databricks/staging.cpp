@@ -11,6 +11,7 @@
 #include "databricks/files.h"
 #include "formats/columnar/parquet_writer.h"
 #include "model/arrow.h"
+#include "model/row_changes.h"
 
 namespace weir::destinations {
 namespace {
@@ -45,6 +46,10 @@ class PartUploader {
       writer_ = std::make_unique<formats::ParquetWriter>(buffer_);
     }
     staged_.rows += batch->num_rows();
+    if (batch->schema()->fields().back()->name() == event_column) {
+      for (int64_t row = 0; row < batch->num_rows(); ++row)
+        staged_.rows -= event_at(*batch, row) > RowEvent::removal ? 1 : 0;
+    }
     for (int i = 0; i < batch->num_columns(); ++i) {
       if (batch->column_data(i)->GetNullCount() > 0)
         staged_.columns_with_nulls.insert(batch->column_name(i));

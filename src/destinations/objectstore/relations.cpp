@@ -137,8 +137,10 @@ Result<sql::Relation> iceberg_relation(const IcebergView& view, const ScanNeeds&
 iceberg::Schema definition_schema(const TableSite& site) {
   const pipeline::Definition& definition = site.definition;
   Columns columns = definition.written_fields();
-  if (!columns.empty())
-    columns.append_range(pipeline::provenance_columns(definition, site.context.settings.marker));
+  if (columns.empty()) return iceberg::schema_for(columns);
+  const std::string& marker = site.context.settings.marker;
+  columns.append_range(pipeline::provenance_columns(definition, marker));
+  columns.append_range(pipeline::period_columns(definition.writing, columns, marker));
   return iceberg::schema_for(columns);
 }
 

@@ -49,7 +49,8 @@ Result<Observation*> StoreDestination::observation() {
 
 std::string StoreDestination::action() const {
   const WriteMode mode = definition().mode();
-  return spelling(mode > WriteMode::merge ? WriteMode::append : mode) + " the rows";
+  if (mode == WriteMode::history) return "add the rows as versions";
+  return spelling(mode > WriteMode::history ? WriteMode::append : mode) + " the rows";
 }
 
 Result<bool> StoreDestination::is_ignored(const Observation& seen,

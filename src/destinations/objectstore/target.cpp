@@ -144,9 +144,10 @@ void ObjectStoreTarget::read(const JsonReader& in, pipeline::Writing& writing) {
   const auto choice = [&](const char* key, const std::vector<std::string>& names) {
     return names.at(in[key].present() ? in[key].choice(names) : 0);
   };
-  pipeline::check_fields(in, {"provider", "prefixKey", "fileFormat", "writeMode", "keyFields",
-                              "partitionBy", "deleteBeforeWrite", "writeToTemporaryLocation",
-                              "destinationBucketOverride", "endpoint", "credentialsSecret"});
+  pipeline::check_fields(
+      in, {"provider", "prefixKey", "fileFormat", "writeMode", "keyFields", "partitionBy",
+           "deleteBeforeWrite", "writeToTemporaryLocation", "destinationBucketOverride", "endpoint",
+           "credentialsSecret", "sequence", "deleteWhen", "formatVersion"});
   std::vector<std::string> providers = storage::providers();
   providers.insert(providers.begin(), built_in_provider);
   provider = choice("provider", providers);
@@ -157,10 +158,12 @@ void ObjectStoreTarget::read(const JsonReader& in, pipeline::Writing& writing) {
   credentials_secret = in["credentialsSecret"].text_or("");
   format = choice("fileFormat", {"parquet", "orc", "iceberg"});
   write_to_temporary_location = in["writeToTemporaryLocation"].boolean_or(false);
-  writing = {pipeline::read_choice<WriteMode>(in["writeMode"]).value_or(WriteMode::append),
-             pipeline::read_column_names(in["keyFields"]),
-             pipeline::read_partition_by(in["partitionBy"]),
-             in["deleteBeforeWrite"].boolean_or(false)};
+  writing = {.mode = pipeline::read_choice<WriteMode>(in["writeMode"]).value_or(WriteMode::append),
+             .keys = pipeline::read_column_names(in["keyFields"]),
+             .partition_by = pipeline::read_partition_by(in["partitionBy"]),
+             .format_version = in["formatVersion"].maybe_integer(),
+             .delete_before_write = in["deleteBeforeWrite"].boolean_or(false)};
+  pipeline::read_row_rules(in, writing);
 }
 
 Json ObjectStoreTarget::to_json(const pipeline::Writing& writing) const {
@@ -175,6 +178,8 @@ Json ObjectStoreTarget::to_json(const pipeline::Writing& writing) const {
   put_unless_empty(json, "partitionBy",
                    json_array(writing.partition_by,
                               [](const PartitionBy& partition) { return to_string(partition); }));
+  pipeline::put_row_rules(json, writing);
+  put_if_set(json, "formatVersion", writing.format_version);
   if (writing.delete_before_write) json["deleteBeforeWrite"] = true;
   if (write_to_temporary_location) json["writeToTemporaryLocation"] = true;
   return json;
@@ -205,11 +210,13 @@ std::string ObjectStoreTarget::place(const pipeline::Definition& definition) con
 
 Status ObjectStoreTarget::validate(const pipeline::Definition& definition) const {
   WEIR_TRY(validate_place(*this));
-  const bool merges = definition.mode() == WriteMode::merge;
+  const bool merges = definition.writing.is_keyed();
   const std::string keys = "destination.objectStore.keyFields";
-  WEIR_TRY(require(!merges || !definition.keys().empty(), keys, "merge needs at least one key",
+  WEIR_TRY(require(!merges || !definition.keys().empty(), keys,
+                   spelling(definition.mode()) + " needs at least one key",
                    "Name the columns that identify a row, here or with --key."));
-  WEIR_TRY(require(merges || definition.keys().empty(), keys, "keys are used only by merge",
+  WEIR_TRY(require(merges || definition.keys().empty(), keys,
+                   "keys are used only by merge and history",
                    "Set writeMode: merge (--mode merge), or remove them."));
   return definition.unity_catalog ? validate_catalog_block(*this, definition) : Status();
 }

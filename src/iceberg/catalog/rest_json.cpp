@@ -59,6 +59,9 @@ struct UpdateEncoder {
       updates.push_back(
           {{"action", "remove-snapshots"}, {"snapshot-ids", Json::array({id.value})}});
   }
+  void operator()(const UpgradeFormat& update) const {
+    updates.push_back({{"action", "upgrade-format-version"}, {"format-version", update.version}});
+  }
   void operator()(const SetProperties& update) const {
     updates.push_back({{"action", "set-properties"}, {"updates", update.properties}});
   }
@@ -72,7 +75,8 @@ std::string create_table_request(const std::string& name, const NewTable& table)
                   {"partition-spec", to_json(table.spec)},
                   {"stage-create", false},
                   {"properties", table.properties}};
-  request["properties"]["format-version"] = "2";  // A catalog's default may be another.
+  // A catalog's default may be another.
+  request["properties"]["format-version"] = std::to_string(table.format_version);
   put_unless_empty(request, "location", table.location);
   return to_text(request);
 }

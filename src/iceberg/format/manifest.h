@@ -33,6 +33,17 @@ struct DataFile {
   std::vector<int64_t> equality_ids;
   std::optional<int64_t> sort_order_id;
   std::optional<std::string> referenced_data_file;
+  /// Of a data file in format 3. Absent in a new one, which inherits it; reading fills it in.
+  std::optional<int64_t> first_row_id;
+  /// Where in its Puffin file a deletion vector is.
+  std::optional<int64_t> content_offset;
+  std::optional<int64_t> content_size;
+
+  bool is_deletion_vector() const { return content_offset.has_value(); }
+  /// Tells entries apart. The path does not, since deletion vectors share their file.
+  std::string identity() const {
+    return content_offset ? path + "#" + std::to_string(*content_offset) : path;
+  }
 };
 
 /// A column's lower and upper bound in a file; null where it has none.
@@ -75,6 +86,7 @@ struct ManifestFile {
   bool has_counts = true;  // Version 1 may leave them out.
   std::vector<PartitionSummary> partitions;
   std::optional<std::string> key_metadata;
+  std::optional<int64_t> first_row_id;  // Format 3 gives one to each manifest of data files.
 
   bool may_have_live_files() const { return !has_counts || files[0] + files[1] > 0; }
 };
@@ -86,12 +98,13 @@ struct EncodedManifest {
 
 /// Requires entries that all belong to `spec`, and are all data files or all delete files.
 EncodedManifest encode_manifest(const std::vector<ManifestEntry>& entries, const Schema& schema,
-                                const BoundSpec& spec, SnapshotId added_by);
+                                const BoundSpec& spec, SnapshotId added_by, int format_version = 2);
 Result<std::vector<ManifestEntry>> decode_manifest(std::string_view bytes,
                                                    const ManifestFile& manifest,
                                                    const BoundSpec& spec);
 
-/// Gives new manifests the snapshot's sequence number.
+/// Gives new manifests the snapshot's sequence number. The list is of format 3 where the snapshot
+/// has row ids.
 std::string encode_manifest_list(const std::vector<ManifestFile>& manifests,
                                  const Snapshot& snapshot);
 Result<std::vector<ManifestFile>> decode_manifest_list(std::string_view bytes);

@@ -26,7 +26,8 @@ void write_value(avro::Writer& out, const Literal& value, const Type& type) {
   type.id == TypeId::string || type.id == TypeId::binary ? out.bytes(bytes) : out.raw(bytes);
 }
 
-void write_file(avro::Writer& out, const DataFile& file, const BoundSpec& spec) {
+void write_file(avro::Writer& out, const DataFile& file, const BoundSpec& spec,
+                int format_version) {
   out.integer(static_cast<int>(file.content));
   out.bytes(file.path);
   out.bytes(file.format);
@@ -52,6 +53,10 @@ void write_file(avro::Writer& out, const DataFile& file, const BoundSpec& spec) 
   out.maybe_array(file.equality_ids, [&](int64_t id) { out.integer(id); });
   out.maybe_integer(file.sort_order_id);
   out.maybe_bytes(file.referenced_data_file);
+  if (format_version < 3) return;
+  out.maybe_integer(file.first_row_id);
+  out.maybe_integer(file.content_offset);
+  out.maybe_integer(file.content_size);
 }
 
 PartitionSummary summarize(const std::vector<ManifestEntry>& entries, size_t field,
@@ -103,7 +108,10 @@ Result<DataFile> read_file(const avro::Datum& in, const BoundSpec& spec) {
                 .size = in[104].integer(),
                 .key_metadata = in[131].maybe_bytes(),
                 .sort_order_id = in[140].maybe_integer(),
-                .referenced_data_file = in[143].maybe_bytes()};
+                .referenced_data_file = in[143].maybe_bytes(),
+                .first_row_id = in[142].maybe_integer(),
+                .content_offset = in[144].maybe_integer(),
+                .content_size = in[145].maybe_integer()};
   for (size_t i = 0; i < spec.spec.fields.size(); ++i) {
     file.partition.push_back(
         WEIR_TRY(read_value(in[102][spec.spec.fields[i].field_id], spec.value_types[i])));
@@ -135,24 +143,24 @@ std::pair<Literal, Literal> bounds_of(const DataFile& file, const Field& column)
 }
 
 EncodedManifest encode_manifest(const std::vector<ManifestEntry>& entries, const Schema& schema,
-                                const BoundSpec& spec, SnapshotId added_by) {
+                                const BoundSpec& spec, SnapshotId added_by, int format_version) {
   ManifestFile manifest{
       .spec_id = spec.spec.id,
       .holds_deletes = !entries.empty() && entries[0].file.content != FileContent::data,
       .added_by = added_by};
-  avro::Writer out(manifest_entry_schema(spec),
+  avro::Writer out(manifest_entry_schema(spec, format_version),
                    {{"schema", to_text(to_json(schema))},
                     {"schema-id", std::to_string(schema.id)},
                     {"partition-spec", to_text(fields_to_json(spec.spec))},
                     {"partition-spec-id", std::to_string(spec.spec.id)},
-                    {"format-version", "2"},
+                    {"format-version", std::to_string(format_version)},
                     {"content", manifest.holds_deletes ? "deletes" : "data"}});
   for (const ManifestEntry& entry : entries) {
     out.integer(static_cast<int>(entry.status));
     out.maybe_integer(entry.snapshot.value);
     out.maybe_integer(entry.sequence_number);
     out.maybe_integer(entry.file_sequence_number);
-    write_file(out, entry.file, spec);
+    write_file(out, entry.file, spec, format_version);
     out.end_record();
 
     manifest.files[static_cast<size_t>(entry.status)] += 1;
@@ -185,6 +193,13 @@ Result<std::vector<ManifestEntry>> decode_manifest(std::string_view bytes,
          .file = WEIR_TRY(read_file(in[2], spec))});
     return {};
   }));
+  std::optional<int64_t> next_row_id = manifest.first_row_id;
+  for (ManifestEntry& entry : entries) {
+    if (!next_row_id || !entry.is_live() || entry.file.first_row_id) continue;
+    entry.file.first_row_id = next_row_id;
+    next_row_id = static_cast<int64_t>(static_cast<uint64_t>(*next_row_id) +
+                                       static_cast<uint64_t>(entry.file.record_count));
+  }
   // A file cut off between two blocks is still valid Avro.
   const auto& [existing, added, deleted] = manifest.files;
   if (manifest.has_counts && std::ssize(entries) < existing + added) {

@@ -25,12 +25,14 @@ PartitionSummary read_summary(const avro::Datum& in) {
 
 std::string encode_manifest_list(const std::vector<ManifestFile>& manifests,
                                  const Snapshot& snapshot) {
-  avro::Writer out(
-      manifest_file_schema(),
-      {{"snapshot-id", std::to_string(snapshot.id.value)},
-       {"parent-snapshot-id", snapshot.parent ? std::to_string(snapshot.parent->value) : "null"},
-       {"sequence-number", std::to_string(snapshot.sequence_number)},
-       {"format-version", "2"}});
+  const int format_version = snapshot.first_row_id ? 3 : 2;
+  TextMap header = {
+      {"snapshot-id", std::to_string(snapshot.id.value)},
+      {"parent-snapshot-id", snapshot.parent ? std::to_string(snapshot.parent->value) : "null"},
+      {"sequence-number", std::to_string(snapshot.sequence_number)},
+      {"format-version", std::to_string(format_version)}};
+  if (snapshot.first_row_id) header["first-row-id"] = std::to_string(*snapshot.first_row_id);
+  avro::Writer out(manifest_file_schema(format_version), header);
   for (const ManifestFile& manifest : manifests) {
     out.bytes(manifest.path);
     out.integer(manifest.length);
@@ -54,6 +56,7 @@ std::string encode_manifest_list(const std::vector<ManifestFile>& manifests,
     }
     out.integer(0);
     out.maybe_bytes(manifest.key_metadata);
+    if (format_version >= 3) out.maybe_integer(manifest.first_row_id);
     out.end_record();
   }
   return out.finish();
@@ -72,7 +75,8 @@ Result<std::vector<ManifestFile>> decode_manifest_list(std::string_view bytes) {
                           .min_sequence_number = in[516].integer(),
                           .added_by = {in[503].integer()},
                           .has_counts = !in[504].is_null() && !in[505].is_null(),
-                          .key_metadata = in[519].maybe_bytes()};
+                          .key_metadata = in[519].maybe_bytes(),
+                          .first_row_id = in[520].maybe_integer()};
     for (int32_t i = 0; i < 3; ++i) {
       const auto status = static_cast<size_t>(count_order[static_cast<size_t>(i)]);
       manifest.files[status] = std::clamp<int64_t>(in[504 + i].integer(), 0, INT32_MAX);

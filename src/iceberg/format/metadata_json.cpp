@@ -22,7 +22,7 @@ std::optional<SnapshotId> read_snapshot_id(const JsonReader& in) {
 Snapshot read_snapshot(const JsonReader& in) {
   static const std::vector<std::string_view> modelled = {
       "snapshot-id", "parent-snapshot-id", "sequence-number", "timestamp-ms", "manifest-list",
-      "summary",     "schema-id"};
+      "summary",     "schema-id",          "first-row-id",    "added-rows"};
   return {.id = {in["snapshot-id"].integer()},
           .parent = read_snapshot_id(in["parent-snapshot-id"]),
           .sequence_number = in["sequence-number"].integer_or(0),
@@ -31,7 +31,9 @@ Snapshot read_snapshot(const JsonReader& in) {
           .summary = in["summary"].text_map(),
           .schema_id =
               in["schema-id"].present() ? std::optional(in["schema-id"].int32()) : std::nullopt,
-          .extra = in.source_without(modelled)};
+          .extra = in.source_without(modelled),
+          .first_row_id = in["first-row-id"].maybe_integer(),
+          .added_rows = in["added-rows"].integer_or(0)};
 }
 
 void read_schemas_and_specs(const JsonReader& in, TableMetadata& metadata) {
@@ -100,14 +102,30 @@ TableMetadata read_metadata(const JsonReader& in) {
   metadata.last_updated_ms = in["last-updated-ms"].integer();
   metadata.last_column_id = in["last-column-id"].int32();
   metadata.properties = in["properties"].text_map();
+  metadata.next_row_id = in["next-row-id"].integer_or(0);
   read_schemas_and_specs(in, metadata);
   read_history(in, metadata);
   // "schema" and "partition-spec" are version 1's copies of the current ones, and would go stale.
-  metadata.extra = in.source_without(
-      {"format-version", "table-uuid", "location", "last-sequence-number", "last-updated-ms",
-       "last-column-id", "current-schema-id", "schemas", "schema", "default-spec-id",
-       "last-partition-id", "partition-specs", "partition-spec", "properties",
-       "current-snapshot-id", "snapshots", "refs", "snapshot-log", "metadata-log"});
+  metadata.extra = in.source_without({"format-version",
+                                      "table-uuid",
+                                      "location",
+                                      "last-sequence-number",
+                                      "last-updated-ms",
+                                      "last-column-id",
+                                      "current-schema-id",
+                                      "schemas",
+                                      "schema",
+                                      "default-spec-id",
+                                      "last-partition-id",
+                                      "partition-specs",
+                                      "partition-spec",
+                                      "properties",
+                                      "current-snapshot-id",
+                                      "snapshots",
+                                      "refs",
+                                      "snapshot-log",
+                                      "metadata-log",
+                                      "next-row-id"});
   return metadata;
 }
 
@@ -127,6 +145,8 @@ Json to_json(const Snapshot& snapshot) {
   put_unless_empty(json, "manifest-list", snapshot.manifest_list);
   put_unless_empty(json, "summary", snapshot.summary);
   put_if_set(json, "schema-id", snapshot.schema_id);
+  if (snapshot.first_row_id)
+    json.update({{"first-row-id", *snapshot.first_row_id}, {"added-rows", snapshot.added_rows}});
   add_extra(json, snapshot.extra);
   return json;
 }
@@ -147,6 +167,7 @@ std::string serialize_metadata(const TableMetadata& metadata) {
                {"properties", metadata.properties},
                {"current-snapshot-id", metadata.head().value_or(SnapshotId{-1}).value},
                {"refs", Json::object()}};
+  if (metadata.format_version >= 3) json["next-row-id"] = metadata.next_row_id;
   add_extra(json, metadata.extra);
   for (const auto& [name, ref] : metadata.refs) {
     add_extra(json["refs"][name] = {{"snapshot-id", ref.snapshot.value}, {"type", ref.type}},

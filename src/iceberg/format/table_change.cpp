@@ -38,6 +38,8 @@ struct Applier {
     table.snapshots.push_back(update.snapshot);
     table.last_sequence_number = update.snapshot.sequence_number;
     table.last_updated_ms = std::max(table.last_updated_ms, update.snapshot.timestamp_ms);
+    if (const auto& first = update.snapshot.first_row_id)
+      table.next_row_id = *first + update.snapshot.added_rows;
     added = update.snapshot.id;
   }
 
@@ -59,6 +61,10 @@ struct Applier {
         [&](const SnapshotLogEntry& entry) { return gone.contains(entry.snapshot); });
     log.erase(log.begin(), last_gone.base());
     prune_statistics(table);
+  }
+
+  void operator()(const UpgradeFormat& update) {
+    table.format_version = std::max(table.format_version, update.version);
   }
 
   void operator()(const SetProperties& update) {

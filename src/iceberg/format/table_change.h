@@ -48,8 +48,11 @@ struct RemoveSnapshots {
 struct SetProperties {
   TextMap properties;
 };
-using Update =
-    std::variant<UseNewSchema, UseSchema, AddSnapshot, SetHead, RemoveSnapshots, SetProperties>;
+struct UpgradeFormat {
+  int version = 0;
+};
+using Update = std::variant<UseNewSchema, UseSchema, AddSnapshot, SetHead, RemoveSnapshots,
+                            SetProperties, UpgradeFormat>;
 
 struct TableChange {
   std::vector<Requirement> requirements;

@@ -85,6 +85,7 @@ std::string TableMetadata::metadata_folder() const {
 
 TableMetadata initial_metadata(const NewTable& table) {
   TableMetadata metadata{
+      .format_version = table.format_version,
       .uuid = random_uuid(),
       .location = table.location,
       .last_updated_ms = now_ms(),

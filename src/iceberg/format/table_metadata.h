@@ -24,6 +24,9 @@ struct Snapshot {
   TextMap summary;
   std::optional<int32_t> schema_id;
   std::string extra;
+  /// In format 3, the row ids that it has given out.
+  std::optional<int64_t> first_row_id;
+  int64_t added_rows = 0;
 
   /// A figure of the summary, such as "total-records".
   std::optional<int64_t> figure(const std::string& key) const;
@@ -64,6 +67,7 @@ struct TableMetadata {
   std::map<std::string, SnapshotRef> refs;  // The main branch is the current snapshot.
   std::vector<SnapshotLogEntry> snapshot_log;
   std::vector<MetadataLogEntry> metadata_log;
+  int64_t next_row_id = 0;
   std::string extra;
   /// Where the table was written, if it has been found elsewhere since. Never stored.
   std::string moved_from;
@@ -104,6 +108,7 @@ struct NewTable {
   Schema schema;
   PartitionSpec spec;
   TextMap properties;
+  int format_version = 2;
 };
 
 /// The metadata of `table` before its first snapshot.

@@ -31,10 +31,11 @@ Result<Table> look_for_commit(Catalog& catalog, const CommitSteps& steps, const 
 Result<Table> commit_with_retries(Catalog& catalog, Table base, const CommitSteps& steps,
                                   const Cancellation& cancellation) {
   for (int attempt = 1;; ++attempt) {
-    if (base.metadata.format_version != 2) {
-      return fail(ErrorKind::unsupported,
-                  fmt("the table has Iceberg format version {}, and Weir writes only version 2",
-                      base.metadata.format_version));
+    if (base.metadata.format_version < 2) {
+      return fail(
+          ErrorKind::unsupported,
+          fmt("the table has Iceberg format version {}, and Weir writes only versions 2 and 3",
+              base.metadata.format_version));
     }
     WEIR_TRY(cancellation.check());
     const TableChange change = WEIR_TRY(steps.prepare(base));

@@ -7,17 +7,24 @@
 
 namespace weir::iceberg {
 
-struct Merge {
-  Rewrite rewrite;
-  int64_t rows = 0;        // Of the source that are written: one for each key.
-  int64_t duplicates = 0;  // Of the source that a later row with the same key displaced.
-  int64_t replaced = 0;    // Of the table.
-  int64_t files_rewritten = 0;
+struct MergeRequest {
+  RowSource& rows;                // May end in a column of events.
+  std::vector<std::string> keys;  // With none, the rows are appended.
+  std::string sequence;           // Empty where a later row always wins.
+  /// If set, the table's rows that equal one of these in its columns go first.
+  RowSource* deletes = nullptr;
 };
 
-/// Writes the files for a copy-on-write merge: `source`'s rows replace whole rows with the same
-/// `keys`, and only files that hold such a row are rewritten. A null in a key matches null.
-Result<Merge> merge_rows(WriteTarget& target, const TableMetadata& table, RowSource& source,
-                         const std::vector<std::string>& keys);
+struct Merge {
+  Rewrite rewrite;
+  int64_t rows = 0;        // Of the source: one for each key.
+  int64_t duplicates = 0;  // Of the source that another row with the same key displaced.
+  int64_t outdated = 0;    // Of `rows`, that a newer row in the table outranks.
+  ChangeCounts counts;
+};
+
+/// Writes the files that replace or remove whole rows by their keys. A null in a key matches null.
+Result<Merge> merge_rows(WriteTarget& target, const TableMetadata& table,
+                         const MergeRequest& request);
 
 }  // namespace weir::iceberg

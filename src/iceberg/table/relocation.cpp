@@ -61,15 +61,18 @@ class Relocator {
     if (const auto done = manifests_.find(old.path); done != manifests_.end()) return done->second;
     std::vector<ManifestEntry> entries = WEIR_TRY(read_manifest(target_.store, moved_, old));
     for (ManifestEntry& entry : entries) {
-      if (entry.file.content == FileContent::position_deletes &&
+      // A vector's entry names its data file, and reading has changed that path.
+      if (entry.file.content == FileContent::position_deletes && !entry.file.is_deletion_vector() &&
           (entry.is_live() || deletes_.contains(entry.file.path)))
         entry.file = WEIR_TRY(rewritten(entry.file));
     }
-    auto [bytes, manifest] = encode_manifest(
-        entries, moved_.schema(), WEIR_TRY(moved_.bound_spec(old.spec_id)), old.added_by);
+    auto [bytes, manifest] =
+        encode_manifest(entries, moved_.schema(), WEIR_TRY(moved_.bound_spec(old.spec_id)),
+                        old.added_by, moved_.format_version);
     manifest.path =
         fmt("{}/{}-m{}.avro", moved_.metadata_folder(), target_.write_id, manifests_.size());
     manifest.holds_deletes = old.holds_deletes;
+    manifest.first_row_id = old.first_row_id;
     manifest.sequence_number = old.sequence_number;
     manifest.min_sequence_number = old.min_sequence_number;
     WEIR_TRY(target_.store.put(manifest.path, bytes));

@@ -3,8 +3,11 @@
 #include <functional>
 #include <vector>
 
+#include <optional>
+#include "iceberg/format/deletion_vector.h"
 #include "iceberg/table/data_writer.h"
 #include "iceberg/table/scan.h"
+#include "model/row_changes.h"
 
 namespace weir::iceberg {
 
@@ -15,28 +18,35 @@ struct Rewrite {
   std::function<bool(const DataFile&)> removes;
   /// Fails with `conflict` where the table has since changed what the rewrite read.
   std::function<Status(const TableMetadata& current)> check;
+  int64_t files_rewritten = 0;
 };
 
 /// Given each data file that another writer added after the rewrite began.
 using CheckNewFile = std::function<Status(const TableMetadata& current, const ScanTask& task)>;
 
-/// The `removes` and `check` for replacing those of `tasks`, all of `base`'s, that are `chosen`.
-Rewrite replacing(storage::ObjectStore& store, const TableMetadata& base,
-                  const std::vector<ScanTask>& tasks, const std::vector<const ScanTask*>& chosen,
-                  CheckNewFile check_new_file = nullptr);
-
-/// Rows that are already in a table's shape, as parts that each read themselves.
-class FedRows final : public RowSource {
+/// Takes rows out of a table's files. In format 2 it writes each file again without them, and in
+/// format 3 it writes deletion vectors.
+class RowRemoval {
  public:
-  void add(PartFeed feed) { feeds_.push_back(std::move(feed)); }
+  /// Has `target` write row lineage from now on. The arguments must outlive this.
+  RowRemoval(WriteTarget& target, const TableMetadata& table, const std::vector<ScanTask>& tasks);
 
-  const Columns& columns() const override { return no_columns_; }
-  size_t parts() const override { return feeds_.size(); }
-  Status read(size_t part, const BatchSink& sink) override { return feeds_[part](sink); }
+  /// Requires a live row. Different tasks may be given from different threads.
+  void remove(size_t task, int64_t position);
+  /// The rewrite fails where another writer changes this task's rows first, as for one with
+  /// removals.
+  void depend_on(size_t task);
+  int64_t count() const;
+
+  /// Writes the files, with `added`, which are in the shape of the target's schema. With `purge`,
+  /// writes again also the files that have earlier deletes, and writes no vector.
+  Result<Rewrite> finish(RowSource& added, CheckNewFile check_new_file, bool purge = false);
 
  private:
-  std::vector<PartFeed> feeds_;
-  Columns no_columns_;
+  WriteTarget& target_;
+  const TableMetadata& table_;
+  const std::vector<ScanTask>& tasks_;
+  std::vector<std::optional<Positions>> removed_;  // By task.
 };
 
 /// Hands over the rows of one file in the shape of the target's schema.
@@ -52,8 +62,17 @@ Result<std::vector<DataFile>> copy_files(WriteTarget& target, const std::vector<
 Rewrite replacing_all(storage::ObjectStore& store, const TableMetadata& base,
                       const std::vector<ScanTask>& tasks);
 
-/// Rewrites small files, files with deletes and files of earlier partition specs into large ones.
-/// `added` is empty and `removes` null where there is nothing to gain.
-Result<Rewrite> compact_files(WriteTarget& target, const TableMetadata& table);
+/// How much has to be gained for files to be written again.
+enum class Compaction {
+  thorough,  // Any two small files of a partition, and any file with deletes or an earlier spec.
+  /// Only once a partition has many small files, and leaving alone those that outweigh the rest. So
+  /// a row is written again only a few times in its life.
+  routine,
+};
+
+/// Rewrites files into large ones. `added` is empty and `removes` null where there is nothing to
+/// gain.
+Result<Rewrite> compact_files(WriteTarget& target, const TableMetadata& table,
+                              Compaction effort = Compaction::thorough);
 
 }  // namespace weir::iceberg

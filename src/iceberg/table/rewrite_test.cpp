@@ -41,7 +41,7 @@ class RewriteTest : public ::testing::Test {
   Merge merge(std::vector<Rows> parts) {
     MemoryRows source(id_and_name(), std::move(parts));
     WriteTarget into = target();
-    return must(merge_rows(into, base.metadata, source, {"id"}));
+    return must(merge_rows(into, base.metadata, {source, {"id"}}));
   }
 
   DataFile file(size_t index) {
@@ -106,7 +106,7 @@ TEST_F(RewriteTest, TheLastPartWinsAKey) {
 TEST_F(RewriteTest, AMergeMatchesNullWithNull) {
   base = table.append({{5L, "e"}, {Literal(), "f"}});
   const Merge merged = merge({{{Literal(), "x"}, {Literal(), "y"}}});
-  EXPECT_EQ(merged.files_rewritten, 1);
+  EXPECT_EQ(merged.rewrite.files_rewritten, 1);
   EXPECT_THAT(rows_after(merged.rewrite),
               UnorderedElementsAreArray(
                   Rows{{1L, "a"}, {2L, "b"}, {10L, "c"}, {20L, "d"}, {5L, "e"}, {Literal(), "y"}}));

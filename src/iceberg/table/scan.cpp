@@ -9,9 +9,13 @@ namespace weir::iceberg {
 namespace {
 
 Status check_readable(const DataFile& file) {
-  if (!file.key_metadata && equal_ignoring_case(file.format, "parquet")) return {};
-  std::string what = fmt("{} files", file.key_metadata ? "encrypted" : ascii_upper(file.format));
-  if (equal_ignoring_case(file.format, "puffin")) what = "deletion vectors";
+  const bool is_vector =
+      file.is_deletion_vector() && file.content_size && file.referenced_data_file;
+  if (!file.key_metadata && equal_ignoring_case(file.format, is_vector ? "puffin" : "parquet"))
+    return {};
+  const std::string what =
+      fmt("{} files", file.key_metadata ? "encrypted" : ascii_upper(file.format));
+
   return fail(ErrorKind::unsupported,
               fmt("the table has {}, which Weir cannot read: {}", what, file.path),
               "Rewrite its data files as plain Parquet with the engine that wrote them.");
@@ -94,9 +98,17 @@ Result<std::vector<ScanTask>> plan_scan(storage::ObjectStore& store, const Table
   };
   std::map<std::pair<int32_t, std::string>, std::vector<Delete>> by_partition;
   std::vector<Delete> global;
+  std::map<std::string, std::shared_ptr<const DataFile>> vectors;  // By data file.
   for (const ManifestEntry& entry : entries) {
     WEIR_TRY(check_readable(entry.file));
     if (entry.file.content == FileContent::data) continue;
+    if (entry.file.is_deletion_vector()) {
+      if (vectors.emplace(*entry.file.referenced_data_file, std::make_shared<DataFile>(entry.file))
+              .second)
+        continue;
+      return fail(ErrorKind::invalid,
+                  "the table has two deletion vectors for " + *entry.file.referenced_data_file);
+    }
     const bool is_global = entry.file.content == FileContent::equality_deletes &&
                            table.find_spec(entry.file.spec_id)->is_unpartitioned();
     (is_global ? global : by_partition[scope_of(entry.file)])
@@ -110,6 +122,14 @@ Result<std::vector<ScanTask>> plan_scan(storage::ObjectStore& store, const Table
         if (applies(candidate, entry)) task.deletes.push_back(candidate.file);
       }
     }
+    // A vector holds all that position deletes did.
+    if (const auto vector = vectors.find(entry.file.path); vector != vectors.end()) {
+      std::erase_if(task.deletes, [](const auto& file) {
+        return file->content == FileContent::position_deletes;
+      });
+      task.deletes.push_back(vector->second);
+    }
+    task.sequence_number = *entry.sequence_number;
     task.file = std::move(entry.file);
   }
   return tasks;

@@ -19,6 +19,7 @@ Result<std::vector<ManifestEntry>> read_manifest(storage::ObjectStore& store,
 struct ScanTask {
   DataFile file;
   std::vector<std::shared_ptr<const DataFile>> deletes;
+  int64_t sequence_number = 0;
 };
 
 /// The files of a snapshot, oldest first; none for a null one. Fails, naming it, at anything that

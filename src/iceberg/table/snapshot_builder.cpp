@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include <map>
 #include "base/clock.h"
 #include "base/text.h"
 #include "iceberg/format/replaced_fields.h"
@@ -29,6 +30,16 @@ Result<std::vector<ManifestEntry>> as_existing(storage::ObjectStore& store,
   return entries;
 }
 
+/// Each manifest that has no ids yet takes enough for all of its live rows.
+void give_row_ids(int64_t first, std::vector<ManifestFile>& manifests, Snapshot& snapshot) {
+  snapshot.first_row_id = first;
+  for (ManifestFile& manifest : manifests) {
+    if (manifest.holds_deletes || manifest.first_row_id) continue;
+    manifest.first_row_id = first + snapshot.added_rows;
+    snapshot.added_rows += manifest.rows[0] + manifest.rows[1];
+  }
+}
+
 }  // namespace
 
 SnapshotBuilder::SnapshotBuilder(storage::ObjectStore& store, const TableMetadata& base,
@@ -36,12 +47,15 @@ SnapshotBuilder::SnapshotBuilder(storage::ObjectStore& store, const TableMetadat
     : store_(store),
       plan_(std::move(plan)),
       uuid_(base.uuid),
+      format_version_(base.format_version),
       base_schema_id_(base.current_schema_id),
       base_last_column_id_(base.last_column_id) {}
 
 Result<bool> SnapshotBuilder::needs_schema(const TableMetadata& current) const {
   if (current.uuid != uuid_)
     return fail(ErrorKind::conflict, "another table has taken this one's place");
+  if (current.format_version != format_version_)
+    return fail(ErrorKind::conflict, "another writer upgraded the table at the same time");
   if (plan_.schema.id == base_schema_id_) {
     const ReplacedFields replaced(current);
     for (const Field& field : plan_.schema.fields) {
@@ -75,14 +89,14 @@ Result<TableChange> SnapshotBuilder::build(const TableMetadata& current) {
   const TableMetadata& table = evolved ? *evolved : current;
 
   if (!added_manifests_) {
-    // A manifest holds data files or delete files, never both.
-    std::vector<ManifestEntry> data;
-    std::vector<ManifestEntry> deletes;
+    // A manifest holds data files or delete files, never both, and all are of one spec.
+    std::map<std::pair<bool, int32_t>, std::vector<ManifestEntry>> groups;
     for (const DataFile& file : plan_.added)
-      (file.content == FileContent::data ? data : deletes)
-          .push_back({.snapshot = plan_.id, .file = file});
-    std::vector<ManifestFile> written = WEIR_TRY(write_manifests(table, std::move(data)));
-    written.append_range(WEIR_TRY(write_manifests(table, std::move(deletes))));
+      groups[{file.content != FileContent::data, file.spec_id}].push_back(
+          {.snapshot = plan_.id, .file = file});
+    std::vector<ManifestFile> written;
+    for (auto& entries : groups | std::views::values)
+      written.append_range(WEIR_TRY(write_manifests(table, std::move(entries))));
     added_manifests_ = std::move(written);
     this_attempt_.clear();
   }
@@ -100,9 +114,11 @@ Result<TableChange> SnapshotBuilder::build(const TableMetadata& current) {
                                          plan_.id.value, ++attempts_, plan_.write_id),
                     .summary = summarize(current.current_snapshot(), plan_.added, removed),
                     .schema_id = table.current_schema_id};
+  const bool only_adds = removed.empty() && !snapshot.summary.contains("added-delete-files");
   snapshot.summary["operation"] =
-      removed.empty() && plan_.operation == "overwrite" ? "append" : plan_.operation;
+      only_adds && plan_.operation == "overwrite" ? "append" : plan_.operation;
   snapshot.summary.insert(plan_.summary.begin(), plan_.summary.end());
+  if (table.format_version >= 3) give_row_ids(table.next_row_id, manifests, snapshot);
   this_attempt_.push_back(snapshot.manifest_list);
   WEIR_TRY(store_.put(snapshot.manifest_list, encode_manifest_list(manifests, snapshot)));
 
@@ -173,7 +189,8 @@ Result<std::vector<ManifestFile>> SnapshotBuilder::write_manifests(
   for (auto chunk : entries | std::views::chunk(entries_per_manifest)) {
     const std::vector<ManifestEntry> some(std::make_move_iterator(chunk.begin()),
                                           std::make_move_iterator(chunk.end()));
-    auto [bytes, manifest] = encode_manifest(some, table.schema(), spec, plan_.id);
+    auto [bytes, manifest] =
+        encode_manifest(some, table.schema(), spec, plan_.id, table.format_version);
     manifest.path =
         fmt("{}/{}-m{}.avro", table.metadata_folder(), plan_.write_id, manifests_written_++);
     this_attempt_.push_back(manifest.path);

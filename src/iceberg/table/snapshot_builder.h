@@ -17,7 +17,7 @@ struct SnapshotPlan {
   std::string write_id;  // In the name of every file written for it.
   std::string operation = "append";
   Schema schema;  // The one that `added` were written with. The commit adds it if it is new.
-  std::vector<DataFile> added;  // All of one spec.
+  std::vector<DataFile> added;
   /// Which data and delete files go. Null for none, which spares reading the manifests.
   std::function<bool(const DataFile&)> removes;
   TextMap summary;
@@ -48,6 +48,7 @@ class SnapshotBuilder {
   storage::ObjectStore& store_;
   SnapshotPlan plan_;
   std::string uuid_;
+  int format_version_;
   int32_t base_schema_id_;
   int32_t base_last_column_id_;
   std::optional<std::vector<ManifestFile>> added_manifests_;

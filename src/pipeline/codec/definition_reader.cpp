@@ -57,6 +57,11 @@ UnityCatalog read_unity_catalog(const JsonReader& in) {
 
 }  // namespace
 
+void read_row_rules(const JsonReader& block, Writing& writing) {
+  writing.sequence = unicode_lower(block["sequence"].text_or(""));
+  writing.delete_when = block["deleteWhen"].text_or("");
+}
+
 std::vector<PartitionBy> read_partition_by(const JsonReader& in) {
   std::vector<PartitionBy> partitions;
   for (const JsonReader& item : in.items())

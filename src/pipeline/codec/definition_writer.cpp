@@ -24,6 +24,11 @@ Json encode(const UnityCatalog& block) {
 
 }  // namespace
 
+void put_row_rules(Json& block, const Writing& writing) {
+  put_unless_empty(block, "sequence", writing.sequence);
+  put_unless_empty(block, "deleteWhen", writing.delete_when);
+}
+
 Json to_json(const Definition& definition) {
   Json json = {{"name", definition.name}, {"version", definition.version}};
   put_unless_empty(json, "catalog", definition.catalog);

@@ -15,7 +15,7 @@ namespace {
 bool could_wipe_unknown_columns(const Definition& definition) {
   const bool lists_columns =
       definition.source.inferred.empty() || !definition.destination_fields.empty();
-  return definition.target->traits().merges_whole_rows && definition.mode() == WriteMode::merge &&
+  return definition.target->traits().merges_whole_rows && definition.writing.is_keyed() &&
          !lists_columns;
 }
 

@@ -204,7 +204,8 @@ class Planner {
     };
     const SourceSettings& source = plan_.source;
     const WriteMode mode = knowledge_.definition.mode();
-    const bool replaces_rows = mode == WriteMode::overwrite || mode == WriteMode::merge;
+    const bool replaces_rows =
+        mode == WriteMode::overwrite || knowledge_.definition.writing.is_keyed();
     const OnMissingColumn on_missing = source.on_missing_column.value_or(
         replaces_rows ? OnMissingColumn::fail : OnMissingColumn::warn);
     if (!absent_fields_.empty()) missing_.try_emplace(source_name_);
@@ -246,7 +247,7 @@ class Planner {
   void warn_of_wiped() {
     const Definition& definition = knowledge_.definition;
     if (!knowledge_.is_written || !knowledge_.table ||
-        !definition.target->traits().merges_whole_rows || definition.mode() != WriteMode::merge ||
+        !definition.target->traits().merges_whole_rows || !definition.writing.is_keyed() ||
         plan_.source.on_missing_column == OnMissingColumn::ignore)
       return;
     const Columns written = plan_.columns();

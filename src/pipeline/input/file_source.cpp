@@ -1,5 +1,8 @@
 #include "pipeline/input/file_source.h"
 
+#include "base/text.h"
+#include "base/wording.h"
+#include "pipeline/changes/condition.h"
 #include "pipeline/input/input_reader.h"
 #include "pipeline/repeats/loaded_files.h"
 #include "pipeline/repeats/repeated_runs.h"
@@ -52,6 +55,13 @@ class FileSource final : public Source {
                                             Run& run) override {
     run.written.rows = WEIR_TRY(reader_->read_through());
     WEIR_TRY(check_files());
+    if (const std::string& condition = scope_->definitions.effective.writing.delete_when;
+        !condition.empty()) {
+      const auto spool =
+          WEIR_TRY(Spool::write(reader_->rows({}), scope_->context, scope_->scratch));
+      const RowSet marked = WEIR_TRY(within("deleteWhen", rows_where(*spool, condition)));
+      run.add(Level::info, fmt("deleteWhen marks {}", count_of(marked.count, "row")));
+    }
     reader_->count_into(run);
     read_in_rehearsal_ = run.counts.read;
     columns_ = reader_->rows({}).columns();
@@ -62,7 +72,7 @@ class FileSource final : public Source {
     const auto rows = with_watch(reader_->rows(journal.facts()), choice_.named.watched,
                                  scope_->context.cancellation);
     columns_ = rows->columns();
-    return destination.write(*rows, journal);
+    return destination.write({*rows}, journal);
   }
 
   Status save_cursor(const Run& run) override {

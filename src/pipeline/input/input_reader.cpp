@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/wording.h"
+#include "pipeline/changes/condition.h"
 #include "pipeline/stages/quality.h"
 #include "pipeline/validate.h"
 
@@ -64,6 +65,22 @@ ColumnKnowledge InputReader::source_knowledge() const {
 }
 
 Result<bool> InputReader::prepare() {
+  Result<bool> has_rows = open_and_plan();
+  if (has_rows || has_rows.error().kind != ErrorKind::bad_data ||
+      effective_.writing.delete_when.empty() || effective_.source.on_missing_column)
+    return has_rows;
+  // A file of nothing but deletes need not have the columns that they would not fill.
+  effective_.source.on_missing_column = OnMissingColumn::ignore;
+  return open_and_plan().value_or(false) && has_only_deletes().value_or(false) ? true : has_rows;
+}
+
+Result<bool> InputReader::has_only_deletes() {
+  WEIR_TRY(read_through());
+  const auto spool = WEIR_TRY(Spool::write(rows({}), context_, read_context_.scratch));
+  return WEIR_TRY(rows_where(*spool, effective_.writing.delete_when)).count == spool->rows();
+}
+
+Result<bool> InputReader::open_and_plan() {
   source_ = WEIR_TRY(Intake::open(input_.files, source_knowledge(), read_context_));
   if (source_->input().has_rows()) {
     WEIR_TRY(plan());

@@ -46,6 +46,8 @@ class InputReader {
   void describe_into(LoadReport& report) const;
 
  private:
+  Result<bool> open_and_plan();
+  Result<bool> has_only_deletes();
   Status plan();
   /// A tap's cursor moves past output that has no rows, so a row must not pass for its header.
   Status check_lone_header() const;

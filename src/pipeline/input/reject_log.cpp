@@ -7,20 +7,12 @@
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "formats/input_file.h"
+#include "pipeline/run_files.h"
 #include "storage/location.h"
 #include "storage/stores.h"
 
 namespace weir::pipeline {
 namespace {
-
-Result<std::shared_ptr<storage::ObjectStore>> built_in_store(const Settings& settings) {
-  return storage::open_store(settings.store, {.retry_seconds = settings.retry_seconds});
-}
-
-std::string rejects_folder(const Settings& settings, const std::string& pipeline) {
-  return fmt("{}/_rejects/{}-{}", settings.store, first_code_points(snake_case(pipeline), 40),
-             sha256(unicode_lower(pipeline)).substr(0, 8));
-}
 
 Result<formats::RejectedRow> parse_rejected(std::string_view line) {
   const JsonReader in = WEIR_TRY(JsonReader::parse(line));
@@ -63,8 +55,9 @@ void RejectLog::clear() {
 }
 
 Result<std::string> RejectLog::save(const Context& context, const Run& run) const {
-  std::string location = fmt("{}/{}.jsonl", rejects_folder(context.settings, run.pipeline),
-                             percent_encode(run.id, "-"));
+  std::string location =
+      fmt("{}/{}.jsonl", run_files_folder(context.settings, "_rejects", run.pipeline),
+          percent_encode(run.id, "-"));
   const auto store = WEIR_TRY(built_in_store(context.settings));
   const auto object = WEIR_TRY(store->create(location));
   for (const auto& [index, stream] : streams_) {
@@ -84,7 +77,8 @@ Result<std::vector<formats::RejectedRow>> read_rejects(const Context& context, c
   const auto store = WEIR_TRY(built_in_store(context.settings));
   // The home may have been moved since the run recorded where the file is.
   const std::string location =
-      fmt("{}/{}", rejects_folder(context.settings, run.pipeline), file_name(run.reject_file));
+      fmt("{}/{}", run_files_folder(context.settings, "_rejects", run.pipeline),
+          file_name(run.reject_file));
   const auto size = WEIR_TRY(store->size_of(location));
   if (!size) {
     return fail(ErrorKind::not_found, fmt("the reject file of run {} is gone", run.id),
@@ -109,15 +103,6 @@ Result<std::vector<formats::RejectedRow>> read_rejects(const Context& context, c
     held.erase(0, held.size() - rest.size());
   }
   return rows;
-}
-
-Status remove_rejects(const Context& context, const std::string& pipeline) {
-  const auto store = WEIR_TRY(built_in_store(context.settings));
-  const std::string folder = rejects_folder(context.settings, pipeline);
-  for (const storage::ObjectInfo& object : WEIR_TRY(store->list(folder))) {
-    if (object.location.ends_with(".jsonl")) WEIR_TRY(store->remove(object.location));
-  }
-  return {};
 }
 
 }  // namespace weir::pipeline

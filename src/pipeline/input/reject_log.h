@@ -47,9 +47,6 @@ class RejectLog {
 Result<std::vector<formats::RejectedRow>> read_rejects(const Context& context, const Run& run,
                                                        int64_t skip, int64_t limit);
 
-/// Removes the reject files of all the pipeline's runs.
-Status remove_rejects(const Context& context, const std::string& pipeline);
-
 Json to_json(const formats::RejectedRow& row);
 
 }  // namespace weir::pipeline

@@ -24,8 +24,7 @@ bool loads_again(const LoadRequest& request, const Definition& definition) {
 bool skips_repeats(const LoadRequest& request, const Definition& definition) {
   // A merge takes a key's last row, so a copy changes nothing there, and leaving it out could.
   return !loads_again(request, definition) && !request.tap &&
-         (!request.idempotency_key || request.key_is_for_retries) &&
-         definition.mode() != WriteMode::merge;
+         (!request.idempotency_key || request.key_is_for_retries) && !definition.writing.is_keyed();
 }
 
 std::string held_reason(const std::string& name, const Held& held) {
@@ -122,7 +121,7 @@ class Chooser {
       return;
     }
     std::vector<std::string>& warnings = choice_.unpacked.warnings;
-    if (is_copy && !again_ && definition_.mode() != WriteMode::merge && warnings.empty()) {
+    if (is_copy && !again_ && !definition_.writing.is_keyed() && warnings.empty()) {
       warnings.push_back(
           fmt("{} holds the same as {}, so its rows were read twice", name, first->second));
     }

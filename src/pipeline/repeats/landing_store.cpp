@@ -13,10 +13,10 @@ namespace {
 
 constexpr std::array<std::string_view, 3> replaces_names = {"nothing", "partitions", "everything"};
 
-/// An overwrite with no rows has changed a table only if it names one.
+/// A run with no rows has changed a table only if it names one.
 constexpr const char* is_landing = R"sql(
   status IN ('success', 'warning') AND fingerprint <> ''
-  AND (record_count > 0 OR (mode = 'overwrite' AND (location <> '' OR table_name <> ''))))sql";
+  AND (record_count > 0 OR (mode NOT IN ('ignore', '') AND (location <> '' OR table_name <> ''))))sql";
 
 /// Adds the values to `parameters`, and returns "($3, $4)".
 std::string markers_for(const state::Parameters& values, state::Parameters& parameters) {

@@ -80,6 +80,7 @@ Status TableHistory::walk(int64_t oldest,
   // Asking the table can mean reading it, so a run that stands vouches for the one that it
   // followed.
   std::optional<int64_t> followed;
+  bool has_undo = false;  // Of a run that later ones vouch for all the same.
   int64_t end = INT64_MAX;
   for (int64_t page_size = 4;; page_size = std::min<int64_t>(page_size * 8, 2048)) {
     const std::vector<Landing> page = WEIR_TRY(store.before(end, page_size));
@@ -89,10 +90,12 @@ Status TableHistory::walk(int64_t oldest,
       if (followed && landing.position > *followed) continue;
       const Placement placement = WEIR_TRY(placement_of(landing));
       if (placement.place != place) continue;
-      if (followed != landing.position &&
+      has_undo = has_undo || landing.mode == undo_mode;
+      if ((has_undo || followed != landing.position) &&
           WEIR_TRY(destination_.was_rolled_back(landing.written.table)))
         continue;
-      const bool emptied = landing.written.rows == 0;
+      const bool emptied =
+          landing.written.rows == 0 && landing.mode == spelling(WriteMode::overwrite);
       if (!visit(landing, emptied ? Replaces::everything : placement.replaces)) return {};
       followed = placement.follows;
     }

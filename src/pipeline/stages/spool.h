@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/folder.h"
 #include "model/rows.h"
 #include "pipeline/context.h"
 #include "sql/duckdb.h"

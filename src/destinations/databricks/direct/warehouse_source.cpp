@@ -141,7 +141,7 @@ class WarehouseSource final : public pipeline::Source {
       journal.note(skipped_note(rows_ - intent.rows, rows_, files_.files.names.size()));
     rows_ = intent.rows;
     if (found_.table && appends() && rows_ > 0) warn_of_doubles(journal);
-    return pipeline::Written{rows_, {.name = table().qualified()}};
+    return pipeline::Written{rows_, {.name = table().qualified()}, intent.changes};
   }
 
   /// Only for its own overwrites can the warehouse tell which files were read.

@@ -43,7 +43,8 @@ Status sweep(TableSite& site, const OpenTable& table, const iceberg::TableMetada
         file == storage::normalize(site.record->registered->metadata_location))
       return false;
     if (const auto version = path.version_of(file)) return version < oldest_logged;
-    return (storage::is_under(file, now.data_folder()) && file.ends_with(".parquet")) ||
+    return (storage::is_under(file, now.data_folder()) &&
+            (file.ends_with(".parquet") || file.ends_with("-deletes.puffin"))) ||
            (parent_folder(file) == storage::normalize(now.metadata_folder()) &&
             file.ends_with(".avro"));
   };

@@ -81,13 +81,15 @@ Result<int64_t> retype_once(TableSite& site, OpenTable& table, const Columns& co
     return 0;
   }
   const auto tasks = WEIR_TRY(iceberg::plan_scan(*table.store, base, base.current_snapshot()));
-  iceberg::Recaster recaster(base.schema(), next, std::move(rules));
+  const iceberg::Schema stored = iceberg::with_lineage(base.schema(), base);
+  iceberg::Recaster recaster(stored, iceberg::with_lineage(next, base), std::move(rules));
   const auto converted = [&](const iceberg::ScanTask& task, const BatchSink& sink) {
-    return iceberg::read_task(*table.store, base, task, base.schema(), [&](const Batch& batch) {
+    return iceberg::read_task(*table.store, base, task, stored, [&](const Batch& batch) {
       return recaster.convert(batch).and_then(sink);
     });
   };
   const auto copy_all = [&](iceberg::WriteTarget& target) -> Result<iceberg::Rewrite> {
+    target.schema = iceberg::with_lineage(target.schema, base);
     iceberg::Rewrite rewrite = iceberg::replacing_all(*table.store, base, tasks);
     rewrite.added = WEIR_TRY(iceberg::copy_files(target, tasks, converted, progress_of(site)));
     return rewrite;

@@ -34,6 +34,8 @@ Result<std::vector<std::string>> describe_columns(TableSite& site, const Observa
                                                   const Columns& columns) {
   const iceberg::Schema next = WEIR_TRY(check_writable(site, table, columns));
   std::vector<std::string> steps;
+  if (site.definition.writing.format_version > table.format_version)
+    steps.emplace_back("upgrade the table to format version 3");
   if (next.id != table.current_schema_id) steps.emplace_back("add or widen its columns");
   for (const std::string& change : type_changes(table.schema(), next))
     steps.push_back("change column " + change);
@@ -102,7 +104,8 @@ class IcebergDestination final : public StoreDestination {
     return columns_of(seen.planned_table()->metadata.schema());
   }
 
-  Result<pipeline::Written> write(RowSource& rows, pipeline::Journal& journal) override {
+  Result<pipeline::Written> commit(const pipeline::Delta& delta,
+                                   pipeline::Journal& journal) override {
     if (WEIR_TRY(observation())->has_moved_table()) {
       journal.note(fmt("the table was moved or copied from {}, so its paths were changed",
                        seen()->by_path->metadata.moved_from));
@@ -113,8 +116,8 @@ class IcebergDestination final : public StoreDestination {
       const iceberg::Table& table = *seen.planned_table();
       return pipeline::Written{0, OpenTable{table}.reference(table.metadata.head())};
     }
-    OpenTable table = WEIR_TRY(open_for_writing(site(), seen, rows, journal));
-    Result<pipeline::Written> written = write_snapshot(site(), table, rows, journal);
+    OpenTable table = WEIR_TRY(open_for_writing(site(), seen, delta, journal));
+    Result<pipeline::Written> written = write_snapshot(site(), table, delta, journal);
     if (table.entry) note_outcome(table, written, journal.facts().run_id);
     return written;
   }
@@ -284,6 +287,10 @@ class IcebergTarget final : public ObjectStoreTarget {
 
   Status validate(const pipeline::Definition& definition) const override {
     WEIR_TRY(ObjectStoreTarget::validate(definition));
+    const int64_t version = definition.writing.format_version.value_or(2);
+    WEIR_TRY(pipeline::require(version == 2 || version == 3,
+                               "destination.objectStore.formatVersion",
+                               "is not a version that Weir writes", "Use 2 or 3."));
     return pipeline::require(!write_to_temporary_location,
                              "destination.objectStore.writeToTemporaryLocation",
                              "does not apply to Iceberg, whose commits are atomic", "Remove it.");

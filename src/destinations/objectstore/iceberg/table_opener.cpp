@@ -26,15 +26,16 @@ const TextMap::value_type& long_history() {
 
 class Opener {
  public:
-  Opener(TableSite& site, Observation& seen, RowSource& rows, pipeline::Journal& journal)
-      : site_(site), seen_(seen), rows_(rows), journal_(journal) {}
+  Opener(TableSite& site, Observation& seen, const pipeline::Delta& delta,
+         pipeline::Journal& journal)
+      : site_(site), seen_(seen), delta_(delta), journal_(journal) {}
 
   Result<OpenTable> open() {
     const CatalogPlan plan = seen_.plan;
     if (plan.action == Action::fail) return give_up(explain(site_, seen_, plan.reason));
     if (plan.action == Action::create || plan.action == Action::adopt || plan.forgets_committed ||
         seen_.situation.delete_before_write)
-      WEIR_TRY(count_rows(rows_));
+      WEIR_TRY(count_rows(delta_.rows));
     WEIR_TRY(clear_the_way());
     switch (plan.action) {
       case Action::create: return create();
@@ -84,9 +85,11 @@ class Opener {
   }
 
   Result<iceberg::NewTable> new_table(bool in_catalog) const {
-    iceberg::NewTable table{.location = is_managed() ? "" : site_.location,
-                            .schema = iceberg::schema_for(rows_.columns()),
-                            .properties = owner_properties(site_.context, site_.definition.name)};
+    iceberg::NewTable table{
+        .location = is_managed() ? "" : site_.location,
+        .schema = iceberg::schema_for(delta_.columns),
+        .properties = owner_properties(site_.context, site_.definition.name),
+        .format_version = static_cast<int>(site_.definition.writing.format_version.value_or(2))};
     table.spec = WEIR_TRY(iceberg::make_spec(table.schema, site_.definition.writing.partition_by));
     // Databricks manages that property on every table that it creates.
     if (!in_catalog || !site_.is_databricks(site_.wanted_table().secret))
@@ -237,15 +240,15 @@ class Opener {
 
   TableSite& site_;
   Observation& seen_;
-  RowSource& rows_;
+  const pipeline::Delta& delta_;
   pipeline::Journal& journal_;
 };
 
 }  // namespace
 
-Result<OpenTable> open_for_writing(TableSite& site, Observation& seen, RowSource& rows,
+Result<OpenTable> open_for_writing(TableSite& site, Observation& seen, const pipeline::Delta& delta,
                                    pipeline::Journal& journal) {
-  return Opener(site, seen, rows, journal).open();
+  return Opener(site, seen, delta, journal).open();
 }
 
 }  // namespace weir::destinations

@@ -8,8 +8,8 @@ namespace weir::destinations {
 
 /// Carries out the observed plan up to the point where rows can be written, saving each step before
 /// the catalog sees it. A table that is created by path exists only in memory until its first
-/// commit. `rows` is read through once before anything is created in a catalog or deleted.
-Result<OpenTable> open_for_writing(TableSite& site, Observation& seen, RowSource& rows,
+/// commit. The rows are read through once before anything is created in a catalog or deleted.
+Result<OpenTable> open_for_writing(TableSite& site, Observation& seen, const pipeline::Delta& delta,
                                    pipeline::Journal& journal);
 
 }  // namespace weir::destinations

@@ -24,7 +24,8 @@ class PlainDestination final : public StoreDestination {
 
   Result<std::optional<Columns>> stored_columns() override { return stored_plain_columns(site()); }
 
-  Result<pipeline::Written> write(RowSource& rows, pipeline::Journal& journal) override {
+  Result<pipeline::Written> commit(const pipeline::Delta& delta,
+                                   pipeline::Journal& journal) override {
     if (!site().record->replacement.empty()) {
       WEIR_TRY(settle_replacement(site()));
       set_observation(std::nullopt);
@@ -32,7 +33,7 @@ class PlainDestination final : public StoreDestination {
     Observation& seen = *WEIR_TRY(observation());
     if (WEIR_TRY(is_ignored(seen, &journal)))
       return pipeline::Written{0, {.location = site().location}};
-    return write_plain_files(site(), seen, rows, journal);
+    return write_plain_files(site(), seen, delta.rows, journal);
   }
 
   /// A file's name has the time at which its run started.
@@ -98,12 +99,15 @@ class PlainDestination final : public StoreDestination {
 
 class PlainTarget final : public ObjectStoreTarget {
  public:
-  Traits traits() const override { return {.has_schema = false}; }
+  Traits traits() const override { return {.has_schema = false, .deletes = false}; }
 
   Status validate(const pipeline::Definition& definition) const override {
-    WEIR_TRY(pipeline::require(definition.mode() != pipeline::WriteMode::merge,
-                               "destination.objectStore.writeMode", "merge needs an Iceberg table",
+    WEIR_TRY(pipeline::require(!definition.writing.is_keyed(), "destination.objectStore.writeMode",
+                               spelling(definition.mode()) + " needs an Iceberg table",
                                "Set fileFormat: iceberg."));
+    WEIR_TRY(pipeline::require(
+        !definition.writing.format_version, "destination.objectStore.formatVersion",
+        "is that of an Iceberg table", "Set fileFormat: iceberg, or remove it."));
     const std::vector<PartitionBy>& partitions = definition.writing.partition_by;
     for (size_t i = 0; i < partitions.size(); ++i) {
       WEIR_TRY(pipeline::require(partitions[i].transform.kind == TransformKind::identity,

@@ -138,7 +138,11 @@ Result<pipeline::Settlement> settle_plain_files(TableSite& site, const std::stri
   const PlainIntent intent = WEIR_TRY(PlainIntent::parse(detail));
   WEIR_TRY(clean_up_after(site, intent));
   if (!intent.landed) return pipeline::Settlement{Verdict::not_landed};
-  return pipeline::Settlement{Verdict::landed, {intent.rows, {.location = site.location}}};
+  return pipeline::Settlement{
+      Verdict::landed,
+      {intent.rows,
+       {.location = site.location},
+       intent.replaced.empty() ? std::optional(ChangeCounts{intent.rows}) : std::nullopt}};
 }
 
 Result<std::vector<std::string>> list_plain_files(TableSite& site) {

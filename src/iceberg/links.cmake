@@ -1,0 +1,2 @@
+find_package(roaring REQUIRED)
+target_link_libraries(weir_iceberg PRIVATE roaring::roaring)

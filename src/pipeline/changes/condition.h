@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "pipeline/stages/spool.h"
+
+// A user's SQL condition on one row, as in `deleteWhen` and `weir table delete --where`.
+namespace weir::pipeline {
+
+/// The rows for which it is true. Null counts as false.
+Result<RowSet> rows_where(const Spool& rows, const std::string& condition);
+
+/// Checks what can be told without any columns.
+Status check_condition(const Context& context, const std::string& condition);
+
+}  // namespace weir::pipeline

@@ -1,0 +1,42 @@
+"""Deletion vectors and row lineage."""
+
+import json
+
+import pyarrow.parquet as pq
+
+from tests.e2e.tables.pipelines import Pipeline, local
+
+ROWS = [(n, f"row {n}") for n in range(100)]
+
+
+def test_a_merge_leaves_the_old_file_and_writes_one_vector_for_it(v3):
+    v3.load(ROWS)
+    (first,) = v3.data_files()
+    v3.load([(1, "new")], "--key", "id")
+    v3.load([(2, "newer")], "--key", "id")
+    assert first in v3.data_files()
+    summary = v3.table().current_snapshot().summary
+    assert (summary["total-delete-files"], summary["total-position-deletes"]) == ("1", "2")
+    v3.holds([ROWS[0], (1, "new"), (2, "newer"), *ROWS[3:]])
+
+
+def test_rows_keep_their_ids_through_a_merge_and_a_compaction(v3):
+    v3.load(ROWS)
+    v3.load([(7, "new")], "--key", "id")
+    v3.maintain("compact")
+    (file,) = v3.data_files()
+    rows = {row["id"]: row for row in pq.read_table(local(file)).to_pylist()}
+    assert {key: row["_row_id"] for key, row in rows.items()} == {n: n for n in range(100)}
+    assert [rows[n]["_last_updated_sequence_number"] for n in (6, 7)] == [1, 2]
+
+
+def test_a_table_is_upgraded_only_on_request_and_never_goes_back(weir):
+    t = Pipeline(weir)
+    t.load(ROWS)
+    assert t.table().metadata.format_version == 2
+    t.load([(1, "new")], "--key", "id", "--format-version", "3")
+    metadata = json.loads(local(t.metadata_location()).read_text())
+    assert metadata["format-version"] == 3
+    assert metadata["next-row-id"] >= 101
+    t.holds([ROWS[0], (1, "new"), *ROWS[2:]])
+    assert "cannot go back" in t.refusal([(2, "x")], "--format-version", "2")
