@@ -13,7 +13,7 @@ from bench.harness import Settings
 from tests.workspace import Workspace
 
 CATALOG = "spider"
-TARGET = 0.87
+TARGET = 0.95
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ def time_scan(install: Install, queries: Sequence[Query]) -> Timings:
                 f"(name LIKE ?{n} OR document LIKE ?{n})" for n in range(1, len(words) + 1)
             )
             select = (
-                f"SELECT name FROM mirror_tables JOIN mirror_documents USING (id) ORDER BY {hits}"
+                f"SELECT name FROM mirror_objects JOIN mirror_documents USING (id) ORDER BY {hits}"
             )
             database.execute(f"{select} DESC LIMIT 10", words).fetchall()
 
@@ -78,7 +78,7 @@ def print_figures(tables: int, timings: dict[str, Timings]) -> None:
 
     slowest = {name: p95(times_of(each)) for name, each in timings.items()}
     scan = slowest.pop("LIKE scan")
-    verdicts = [report.at_most(f"95th percentile, {n}", ms, 50, " ms") for n, ms in slowest.items()]
+    verdicts = [report.at_most(f"95th percentile, {n}", ms, 10, " ms") for n, ms in slowest.items()]
     verdicts.append(report.at_least("Against the scan, SQLite", scan / slowest["SQLite"], 10, "x"))
     title = f"Weir's targets, which are set for {STANDARD_TABLES:,} tables."
     report.table(title, ["Measure", "Result", "Target", "Verdict"], verdicts)

@@ -110,9 +110,7 @@ def count_requests(settings: Settings) -> list[list[str]]:
         changed = sync(settings, home, updated=20)
     counts, where = quiet.result["requests"], f"{catalogs} catalogs and {schemas} schemas"
     return [
-        report.at_most(
-            f"Statements, nothing changed in {where}", counts["sql"], 6 * catalogs + 2, ""
-        ),
+        report.at_most(f"Statements, nothing changed in {where}", counts["sql"], catalogs + 4, ""),
         report.at_most("REST calls, likewise", counts["rest"], 3 * catalogs + 10, ""),
         report.at_most("Further requests for 20 tables", changed.requests - quiet.requests, 40, ""),
     ]
@@ -148,6 +146,7 @@ def run(settings: Settings) -> None:
         rows += [row(f"Weir, first sync of {many:,}", [large]), row("Weir, the next sync", [quiet])]
         growth = large.cost.wall_seconds / wall["Weir"]
         targets.append(report.at_most(f"Memory for {many:,}", large.cost.peak_mib, 300, " MiB"))
+        targets.append(report.at_most("CPU of the next sync", quiet.cost.cpu_seconds, 1, " s"))
         targets.append(report.at_most(f"Time for {many:,}", growth, 1.2 * settings.scale, "×"))
 
     title = f"Mirror: tables of {COLUMNS} columns, {LATENCY_SECONDS * 1000:.0f} ms a request"

@@ -6,7 +6,7 @@
 #include "base/unicode.h"
 #include "databricks/column_types.h"
 #include "databricks/errors.h"
-#include "databricks/metadata/table_info.h"
+#include "databricks/metadata/object_info.h"
 
 namespace weir::databricks {
 namespace {

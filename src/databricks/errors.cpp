@@ -58,6 +58,28 @@ bool is_about_grants(const Error& error) {
   return error.kind == ErrorKind::denied && error.fix.empty();
 }
 
+bool is_not_offered(const Error& error) {
+  return is_about_grants(error) || error.kind == ErrorKind::not_found ||
+         error.kind == ErrorKind::unsupported || lacks_scope(error) ||
+         (error.kind == ErrorKind::invalid && error.message.contains("[UNRESOLVED_COLUMN"));
+}
+
+ExternalAccessCause external_access_cause(const Error& error) {
+  using enum ExternalAccessCause;
+  // Only the server's words count, and not the names that come before them.
+  const size_t answer = error.message.find("HTTP ");
+  if (answer == std::string::npos) return unknown;
+  const std::string said = replace_all(ascii_lower(error.message.substr(answer)), "_", " ");
+  if (has_any(said, {"required scopes", "has scope(s)"})) return token_scopes;
+  if (has_any(said, {"default storage", "db storage", "dbfs"})) return default_storage;
+  if (said.contains("external location")) return no_external_location;
+  if (said.contains("external use schema")) return no_external_use_schema;
+  if (has_any(said, {"external data access", "external access"})) return external_access_disabled;
+  if (said.contains("select on table")) return no_select;
+  return said.contains("http 403") && !said.contains("does not have") ? unexplained_refusal
+                                                                      : unknown;
+}
+
 std::vector<std::string> unassigned_scopes(std::string_view message) {
   // "Scopes 'sql files' are not assigned to the client"
   constexpr std::string_view lead = "Scopes '";

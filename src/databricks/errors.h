@@ -29,6 +29,23 @@ bool is_about_grants(const Error& error);
 bool lacks_scope(const Error& error);
 std::string scopes_fix();
 
+/// Whether a statement named a view or a column that this workspace lacks, or may not read it.
+bool is_not_offered(const Error& error);
+
+/// Why the Iceberg REST endpoint refused a call.
+enum class ExternalAccessCause {
+  unknown,
+  token_scopes,
+  default_storage,
+  no_external_location,
+  no_external_use_schema,
+  external_access_disabled,
+  no_select,
+  unexplained_refusal,  // A 403 that names no grant.
+};
+
+ExternalAccessCause external_access_cause(const Error& error);
+
 /// The scopes that a refused sign-in names as more than its client has.
 std::vector<std::string> unassigned_scopes(std::string_view message);
 

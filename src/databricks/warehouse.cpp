@@ -125,10 +125,10 @@ Result<bool> Warehouse::query(const Sql& sql, const TableName& defaults,
   Json request = request_for(sql, id_);
   // An inline result fails above 25 MiB, and links need a way to the workspace's storage.
   request.update(
-      {{"catalog", defaults.catalog},
-       {"schema", defaults.schema},
-       {"format", "JSON_ARRAY"},
+      {{"format", "JSON_ARRAY"},
        {"disposition", row_limit.value_or(INT64_MAX) <= 1000 ? "INLINE" : "EXTERNAL_LINKS"}});
+  put_unless_empty(request, "catalog", defaults.catalog);
+  put_unless_empty(request, "schema", defaults.schema);
   if (row_limit && *row_limit < INT64_MAX) request["row_limit"] = *row_limit + 1;
   return read_result(workspace_, WEIR_TRY(run(to_text(request))), row_limit, sink);
 }

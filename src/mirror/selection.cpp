@@ -102,8 +102,17 @@ bool Selection::is_internal(const TableName& name) const {
                           settings_.filter_on_full_names ? name.qualified() : name.table));
 }
 
-bool Selection::has_type(std::string_view table_type) const {
-  return table_type.ends_with("VIEW") ? settings_.include_views : settings_.include_tables;
+bool Selection::has_kind(ObjectKind kind) const {
+  if (kind == ObjectKind::volume) return settings_.include_volumes;
+  if (kind == ObjectKind::function) return settings_.include_functions;
+  return kind != ObjectKind::model || settings_.include_models;
+}
+
+bool Selection::has_object(ObjectKind kind, const TableName& name, std::string_view type) const {
+  if (kind == ObjectKind::catalog) return has_catalog(name.catalog);
+  if (kind != ObjectKind::table) return has_kind(kind) && has_schema(name.catalog, name.schema);
+  return (type.ends_with("VIEW") ? settings_.include_views : settings_.include_tables) &&
+         has_table(name);
 }
 
 std::string Selection::fingerprint() const {
@@ -113,6 +122,9 @@ std::string Selection::fingerprint() const {
   for (const auto* filter :
        {&settings_.catalog_filter, &settings_.schema_filter, &settings_.table_filter}) {
     text += fmt("\f{}\v{}", join(filter->includes, "\n"), join(filter->excludes, "\n"));
+  }
+  for (const ObjectKind kind : {ObjectKind::volume, ObjectKind::function, ObjectKind::model}) {
+    if (!has_kind(kind)) text += to_string(kind);
   }
   return sha256(text + databricks::own_catalog_pattern + databricks::own_table_pattern);
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "mirror/settings.h"
-#include "model/table_name.h"
+#include "model/catalog_objects.h"
 
 namespace weir::mirror {
 
@@ -21,12 +21,14 @@ class Selection {
   /// These two also ask about the levels above.
   bool has_schema(const std::string& catalog, const std::string& schema) const;
   bool has_table(const TableName& name) const;
-  bool has_type(std::string_view table_type) const;
+  bool has_kind(ObjectKind kind) const;
+  /// The table patterns apply only to tables.
+  bool has_object(ObjectKind kind, const TableName& name, std::string_view type) const;
 
   /// Whether it is left out for being Databricks' own, with no include pattern that is its name.
   bool is_internal(const TableName& name) const;
 
-  /// Differs where another selection might choose other tables.
+  /// Differs where another selection might choose other objects.
   std::string fingerprint() const;
 
  private:

@@ -37,6 +37,10 @@ struct MirrorSettings {
 
   bool include_tables = true;
   bool include_views = true;
+  bool include_volumes = true;
+  bool include_functions = true;
+  bool include_models = true;
+  bool include_grants = true;
   bool include_tags = true;
   bool include_lineage = true;
   bool include_system_catalog = false;

@@ -9,7 +9,7 @@
 namespace weir::search {
 namespace {
 
-// A record's first cell gives its kind: the table, a column, or a key.
+// A record's first cell gives its kind: the object, a column, a key, or the object's kind.
 constexpr char record_separator = '\x1E';
 constexpr char cell_separator = '\x1F';
 
@@ -48,6 +48,11 @@ ForeignKey key_in(std::span<const std::string> cells) {
 
 }  // namespace
 
+std::string key_of(ObjectKind kind, const TableName& name) {
+  return kind == ObjectKind::table ? name.qualified()
+                                   : fmt("{} {}", name.qualified(), to_string(kind));
+}
+
 std::string encode(const Document& document) {
   std::string text = "t";
   add_cells(text, document.name);
@@ -64,6 +69,10 @@ std::string encode(const Document& document) {
       add_cell(text, key.columns[i]);
       add_cell(text, i < key.parent_columns.size() ? key.parent_columns[i] : "");
     }
+  }
+  if (document.kind != ObjectKind::table) {
+    text += {record_separator, 'o'};
+    add_cell(text, to_string(document.kind));
   }
   return is_utf8(text) ? text : to_utf8(to_code_points(text));
 }
@@ -82,6 +91,8 @@ Document decode(std::string_view text) {
           {std::move(cells[1]), std::move(cells[2]), tags_in(all.subspan(3))});
     } else if (record.starts_with('k') && cells.size() >= 4) {
       document.foreign_keys.push_back(key_in(all));
+    } else if (record.starts_with('o') && cells.size() >= 2) {
+      document.kind = parse_object_kind(cells[1]).value_or(ObjectKind::table);
     }
   }
   return document;

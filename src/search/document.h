@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/json_reader.h"
-#include "model/table_name.h"
+#include "model/catalog_objects.h"
 
 namespace weir::search {
 
@@ -26,14 +26,19 @@ struct ForeignKey {
   bool operator==(const ForeignKey&) const = default;
 };
 
-/// What can be searched of one table.
+/// Tells an object from all others of its secret: "c.s.t" for a table, and "c.s.v volume".
+std::string key_of(ObjectKind kind, const TableName& name);
+
+/// What can be searched of one object.
 struct Document {
   TableName name;
   std::string comment;
   TextMap tags;
   std::vector<Column> columns;
   std::vector<ForeignKey> foreign_keys;
+  ObjectKind kind = ObjectKind::table;
 
+  std::string key() const { return key_of(kind, name); }
   bool operator==(const Document&) const = default;
 };
 

@@ -11,18 +11,18 @@ namespace weir::search {
 
 state::Migrations index_migrations();
 
-/// Keeps the searchable tables of one secret. Each call is atomic, and joins the calling thread's
+/// Keeps the searchable objects of one secret. Each call is atomic, and joins the calling thread's
 /// transaction. Two writers of one secret must not overlap.
 class Index {
  public:
   Index(state::Database& database, std::string secret)
       : database_(database), secret_(std::move(secret)) {}
 
-  /// Adds tables, or replaces those of the same names. One that has not changed is only read.
+  /// Adds documents, or replaces those of the same keys. One that has not changed is only read.
   Status put(const std::vector<Document>& documents);
 
-  /// Unknown names are ignored.
-  Status remove(const std::vector<TableName>& names);
+  /// Unknown keys are ignored.
+  Status remove(const std::vector<std::string>& keys);
 
   Status clear();
 

@@ -59,6 +59,28 @@ class Neighbours {
   std::set<const Ranker::Candidate*> done_;
 };
 
+Status add_nearest(state::Database& database, const std::string& secret, const Meaning& meaning,
+                   IndexReader& index, Ranker& ranker) {
+  for (const NearEntry& entry : WEIR_TRY(nearest(database, secret, meaning))) {
+    WEIR_TRY(add_entries(index, {entry.id}, ranker));
+    ranker.set_closeness(entry.key, entry.closeness);
+  }
+  return {};
+}
+
+/// Use only settles the order among the best, so only theirs is looked up.
+Result<std::vector<Ranker::Ranked>> ranked_with_use(const Request& request, Ranker& ranker) {
+  std::vector<Ranker::Ranked> ranked = ranker.ranked();
+  if (!request.reads) return ranked;
+  std::vector<std::string> best;
+  for (const Ranker::Ranked& hit :
+       ranked | std::views::take(std::min<size_t>(request.limit, 25) + 25))
+    best.push_back(hit.candidate->document.key());
+  const auto reads = WEIR_TRY(request.reads(best));
+  for (const auto& [key, count] : reads) ranker.set_reads(key, count);
+  return reads.empty() ? ranked : ranker.ranked();
+}
+
 Results explained(const Ranker& ranker, const std::vector<Ranker::Ranked>& ranked, size_t limit) {
   Results results{.total = std::ssize(ranked)};
   for (const Ranker::Ranked& hit : ranked | std::views::take(std::min(limit, ranked.size())))
@@ -79,9 +101,10 @@ Result<Results> search_index(state::Database& database, const std::string& secre
   Ranker ranker(matcher, request);
   WEIR_TRY(add_entries(*index, shortlist.ids, ranker));
   if (shortlist.unasked) WEIR_TRY(add_unasked(*index, *shortlist.unasked, request.limit, ranker));
+  if (request.meaning) WEIR_TRY(add_nearest(database, secret, *request.meaning, *index, ranker));
   Neighbours neighbours(*index, ranker);
   WEIR_TRY(neighbours.add_those_of(ranker.strongest()));
-  const std::vector<Ranker::Ranked> ranked = ranker.ranked();
+  const std::vector<Ranker::Ranked> ranked = WEIR_TRY(ranked_with_use(request, ranker));
 
   Candidates shown;  // Their neighbours are needed to list their joins.
   for (const Ranker::Ranked& hit : ranked | std::views::take(request.limit))

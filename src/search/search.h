@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include "search/document.h"
+#include "search/meanings.h"
 #include "search/text/fields.h"
 #include "search/text/query.h"
 #include "state/database.h"
@@ -30,6 +32,9 @@ struct Request {
   std::vector<std::string> notable_tag_keys;
   /// Whether a document gains from the matches of others in its schema.
   bool schemas_count = true;
+  /// These two count only in an index. `reads` tells how often each of some tables was read lately.
+  std::optional<Meaning> meaning;
+  std::function<Result<std::map<std::string, int64_t>>(const std::vector<std::string>&)> reads;
 };
 
 /// In code points.
@@ -67,6 +72,10 @@ struct Hit {
   std::vector<Join> joins;
   /// Set for a table that matches nothing itself, but joins one that matches well.
   std::optional<TableName> joined_to;
+  /// The part of the score that is the document's own, which can be compared between searches.
+  double own_score = 0;
+  bool is_near_in_meaning = false;
+  int64_t reads = 0;
 };
 
 /// The greater comes first.

@@ -5,12 +5,15 @@ import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from .catalog import delta, storage, volumes
+from .catalog.events import Consumer
 from .catalog.objects import (
     Catalog,
     ExternalLocation,
     ExternalMetadata,
     File,
     ForeignKey,
+    Function,
+    Model,
     PrimaryKey,
     Schema,
     Securable,
@@ -35,13 +38,15 @@ class Arrange:
 
     def add_user(self, name: str, *, groups: Iterable[str] = (), admin: bool = False) -> Identity:
         with self._locked() as state:
-            return state.identities.add_user(name, groups, admin)
+            state.people.append(state.identities.add_user(name, groups, admin))
+            return state.people[-1]
 
     def add_service_principal(
         self, name: str = "loader", *, groups: Iterable[str] = (), entra: bool = False
     ) -> Identity:
         with self._locked() as state:
-            return state.identities.add_service_principal(name, groups, entra)
+            state.people.append(state.identities.add_service_principal(name, groups, entra))
+            return state.people[-1]
 
     def revoke_tokens(self, identity: Identity) -> None:
         """Its client secret stays valid."""
@@ -66,6 +71,24 @@ class Arrange:
 
     def add_volume(self, name: str, *, owner: Principal | None = None, **fields) -> Volume:
         return self._add(Volume, name, owner, fields)
+
+    def add_function(
+        self, name: str, parameters: str = "", *, owner: Principal | None = None, **fields
+    ) -> Function:
+        """`parameters` is SQL, as a table's columns are. No query can call it."""
+        fields["parameters"] = parse_columns(parameters) if parameters else []
+        return self._add(Function, name, owner, fields)
+
+    def add_model(self, name: str, *, owner: Principal | None = None, **fields) -> Model:
+        return self._add(Model, name, owner, fields)
+
+    def add_consumer(self, kind: str, name: str, owner: Principal, **fields) -> Consumer:
+        """A JOB, PIPELINE, DASHBOARD_V3 or other entity, for `record_lineage` to name."""
+        with self._locked() as state:
+            known = state.metastore.consumers
+            new = Consumer(kind, str(1001 + len(known)), name, principal_name(owner), **fields)
+            known[kind, new.id] = new
+            return new
 
     def add_table(
         self,
@@ -207,8 +230,9 @@ class Arrange:
             return target
         metastore, parts = self._state.metastore, target.lower().split(".")
         kind = {1: Catalog, 2: Schema}.get(len(parts), Table)
-        if kind is Table and parts[-1] in metastore.find(Schema, parts[:-1]).volumes:
-            kind = Volume
+        for other in (Model, Function, Volume) if kind is Table else ():
+            if parts[-1] in metastore.children(metastore.find(Schema, parts[:-1]), other):
+                kind = other
         return metastore.find(kind, parts)
 
     def _privileges(self, principal: Principal, privileges: str, on: Target) -> tuple[set, set]:

@@ -7,11 +7,16 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager
 
 from .arrange import Arrange
-from .catalog.events import LineageEvent
-from .catalog.objects import Catalog, Schema, Securable, Table, stored_name
+from .catalog.events import Consumer, LineageEvent
+from .catalog.objects import Model, Securable, Table, stored_name
 from .errors import ApiError, already_exists
 
-_UPDATE_ACTIONS = {Catalog: "updateCatalog", Schema: "updateSchema", Table: "updateTables"}
+
+def _action(verb: str, target: Securable) -> str:
+    """As the audit log names it."""
+    if (verb, type(target)) == ("update", Table):
+        return "updateTables"
+    return verb + ("RegisteredModel" if isinstance(target, Model) else target.kind)
 
 
 class Edits(Arrange):
@@ -25,7 +30,7 @@ class Edits(Arrange):
             changed.touch(max(state.clock.millis(), changed.updated_at + 1), state.admin.name)
 
     def rename(self, target: Securable | str, full_name: str) -> None:
-        """A catalog, a schema or a table, which may move to another schema."""
+        """What a schema holds may move to another schema."""
         with self._locked() as state:
             moved = self._resolve(target)
             above, _, name = full_name.rpartition(".")
@@ -33,7 +38,7 @@ class Edits(Arrange):
             siblings = state.metastore.children(parent, type(moved))
             if stored_name(name) in siblings:
                 raise already_exists(f"{moved.kind} '{full_name}' already exists.")
-            self.record_audit(_UPDATE_ACTIONS[type(moved)], moved.full_name)
+            self.record_audit(_action("update", moved), moved.full_name)
             del state.metastore.children(moved.parent, type(moved))[moved.name]
             moved.parent, moved.name = parent, stored_name(name)
             siblings[moved.name] = moved
@@ -47,7 +52,7 @@ class Edits(Arrange):
             if not old.dropped:
                 state.metastore.remove(old)
             if audited:
-                self.record_audit(f"delete{old.kind}", old.full_name)
+                self.record_audit(_action("delete", old), old.full_name)
             return old
 
     def undrop(self, table: Table) -> None:
@@ -68,18 +73,19 @@ class Edits(Arrange):
         self,
         source: str | None,
         target: str | None,
-        columns: Iterable[tuple[str, str]] = (),
+        columns: Iterable[tuple[str, str | None]] = (),
         *,
+        consumer: Consumer | None = None,
+        user: str | None = None,
         metastore_id: str | None = None,
     ) -> None:
         """Between tables that need not exist. `columns` are pairs of source and target."""
         with self._locked() as state:
             ends = [name and (name, self._lineage_type(name)) for name in (source, target)]
             metastore = state.metastore
+            where = metastore_id or metastore.root.id
             metastore.lineage_events.append(
-                LineageEvent(
-                    state.clock.millis(), metastore_id or metastore.root.id, *ends, tuple(columns)
-                )
+                LineageEvent(state.clock.millis(), where, *ends, tuple(columns), consumer, user)
             )
 
     def _lineage_type(self, name: str) -> str:

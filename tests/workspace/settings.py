@@ -1,6 +1,6 @@
 """What a test may change about the workspace, at any time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(slots=True)
@@ -25,6 +25,10 @@ class Settings:
     system_rows_limit: int | None = None  # A system table that gives more rows refuses the query.
     access_delay: float = 0  # Seconds before an event shows in system.access.
     tag_api_enabled: bool = True  # False: as in open-source Unity Catalog.
+    missing_views: set[str] = field(default_factory=set)  # Of information_schema.
+    # row_filters and column_masks have the column names in Databricks' reference, and not those
+    # that its own dbt adapter selects.
+    documented_policy_columns: bool = False
 
     # CREATE ... IF NOT EXISTS needs its privilege even where the object exists.
     if_not_exists_needs_privilege: bool = True

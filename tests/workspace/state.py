@@ -23,6 +23,7 @@ class State:
         self.clock = Clock(on_change=lambda: self.statements.advance())
         self.identities = Identities(self.clock)
         self.admin = self.identities.add_user("admin@example.com", ["admins"], admin=True)
+        self.people = [self.admin]  # Every user and service principal.
         self.metastore = Metastore(self.clock, self.admin.name)
         self.lineage = Lineage(self.metastore, settings)
         self.engine = Engine(self.metastore, self.identities, settings)

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from .catalog.lineage import Relationship
-from .catalog.objects import Catalog, ExternalMetadata, Schema, Table, Volume
+from .catalog.objects import Catalog, ExternalMetadata, Schema, Securable, Table, Volume
 from .compute.statement import Statement
 from .compute.statements import StatementTrap
 from .edits import Edits
@@ -123,6 +123,16 @@ class Workspace(Edits):
         with self._locked() as state:
             names = (table.full_name for table in state.metastore.tables())
             return sorted(name for name in names if not name.startswith("system."))
+
+    def objects(self, kind: str) -> list[Securable]:
+        """Each "catalog", "schema", "table", "volume" and so on, but those of the system catalog."""
+        with self._locked() as state:
+            found = [each for each in state.metastore.catalogs.values() if each.name != "system"]
+            if kind != "catalog":
+                found = [schema for catalog in found for schema in catalog.schemas.values()]
+            if kind not in ("catalog", "schema"):
+                found = [each for schema in found for each in getattr(schema, f"{kind}s").values()]
+            return found
 
     def files(self) -> dict[str, bytes]:
         """Every file in every volume, by path."""

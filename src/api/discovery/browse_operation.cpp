@@ -1,7 +1,8 @@
 #include <array>
 
 #include "api/discovery/operations.h"
-#include "base/json.h"
+#include "api/mirror/operations.h"
+#include "api/reply_text.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
@@ -31,36 +32,84 @@ Result<TableName> place_to_browse(const JsonReader& in) {
   return TableName{unquoted(parts[0]), unquoted(parts[1]), unquoted(parts[2])};
 }
 
-Json listed_column_json(const databricks::ColumnInfo& column) {
-  Json json = {{"name", column.name}, {"type", column.type}};
-  put_unless_empty(json, "comment", column.comment);
-  return json;
+/// The member that names a table's pipeline starts with the install's marker.
+struct MarkedPipeline {
+  std::string weir_pipeline;
+  WEIR_RECORD("", unless_empty(weir_pipeline));
+};
+
+RawJson<MarkedPipeline> marked_pipeline(const discovery::Listing& listing, const std::string& table,
+                                        const std::string& marker) {
+  Json json = Json::object();
+  const auto tagged = listing.pipelines.find(unicode_lower(table));
+  if (tagged != listing.pipelines.end()) json[marker + "Pipeline"] = tagged->second;
+  return RawJson<MarkedPipeline>::of(std::move(json));
 }
 
-void add_listing(Json& body, const discovery::Listing& listing, const std::string& marker) {
-  const auto with_pipeline = [&](Json json, const std::string& table) {
-    const auto tagged = listing.pipelines.find(unicode_lower(table));
-    if (tagged != listing.pipelines.end()) json[marker + "Pipeline"] = tagged->second;
-    return json;
-  };
-  switch (listing.level) {
-    case discovery::Level::catalogs: body["catalogs"] = listing.names; return;
-    case discovery::Level::schemas: body["schemas"] = listing.names; return;
-    case discovery::Level::tables:
-      body["tables"] = json_array(listing.names, [&](const std::string& name) {
-        return with_pipeline({{"name", name}}, name);
-      });
-      break;
-    case discovery::Level::columns:
-      body["columns"] = json_array(listing.columns, listed_column_json);
-      body["tags"] = listing.tags;
-      body = with_pipeline(body, body["table"]);
-      break;
+struct BrowsedTable {
+  std::string name;
+  RawJson<MarkedPipeline> marked;
+  WEIR_RECORD("", name, members_of(marked));
+
+  std::string pipeline_name() const {
+    for (const auto& [key, value] : read_json<TextMap>(*marked.json)) {
+      if (key.ends_with("Pipeline")) return value;
+    }
+    return {};
   }
-  body["tagsAvailable"] = listing.tags_available;
-}
+};
 
-Result<Reply> browse_catalog(const Call& call) {
+struct BrowsedColumn {
+  std::string name, type, comment;
+  WEIR_RECORD("", name, type, unless_empty(comment));
+};
+
+struct BrowsedLevel {
+  using Level = discovery::Level;
+
+  std::string secret;
+  Level level = Level::catalogs;
+  std::string catalog, schema, table;
+  std::vector<std::string> catalogs, schemas;
+  std::vector<BrowsedTable> tables;
+  std::vector<BrowsedColumn> columns;
+  TextMap tags;
+  RawJson<MarkedPipeline> marked;
+  std::optional<bool> tags_available;
+  bool truncated = false;
+  WEIR_RECORD("", secret, one_of(level, "catalogs|schemas|tables|columns"), unless_empty(catalog),
+              unless_empty(schema), unless_empty(table),
+              only_if(catalogs, level == Level::catalogs),
+              only_if(schemas, level == Level::schemas), only_if(tables, level == Level::tables),
+              only_if(columns, level == Level::columns), only_if(tags, level == Level::columns),
+              members_of(marked), unless_empty(tags_available), truncated);
+
+  std::string entries_text() const {
+    if (level < Level::tables) {
+      return join(each_of(level == Level::catalogs ? catalogs : schemas,
+                          [](const std::string& name) { return printable(name) + "\n"; }),
+                  "");
+    }
+    TextTable rows = level == Level::tables ? TextTable({{"Table"}, {"Pipeline"}})
+                                            : TextTable({{"Column"}, {"Type"}, {"Comment"}}, 100);
+    for (const BrowsedTable& each : tables) rows.add({each.name, each.pipeline_name()});
+    for (const BrowsedColumn& each : columns) rows.add({each.name, each.type, each.comment});
+    return rows.held_rows() == 0 ? "" : rows.take_text();
+  }
+
+  std::string text() const {
+    constexpr std::array levels = {"catalogs", "schemas", "tables", "columns"};
+    const char* what = levels.at(static_cast<size_t>(level));
+    std::string text = entries_text();
+    if (text.empty()) return fmt("The secret sees no {} there.\n", what);
+    if (!tags.empty()) text += fmt("\nTags: {}\n", printable(tag_list(tags)));
+    if (!tags_available.value_or(true))
+      text += "Tags are not shown: they take a warehouse, and system.information_schema.\n";
+    return truncated ? text + fmt("Only the first 1,000 {} are shown.\n", what) : text;
+  }
+};
+
+Result<BrowsedLevel> browse_catalog(const Call& call) {
   const JsonReader& in = call.input;
   const std::string name = in["secret"].text();
   const auto secret = WEIR_TRY(discovery::WorkspaceSecret::read(call.context, name));
@@ -73,14 +122,25 @@ Result<Reply> browse_catalog(const Call& call) {
                                          in["refresh"].boolean_or(false)};
   const discovery::Listing listing = WEIR_TRY(discovery::browse(call.context, *secret, request));
 
-  constexpr std::array levels = {"catalogs", "schemas", "tables", "columns"};
-  Json body = {{"secret", name}, {"level", levels[static_cast<size_t>(listing.level)]}};
-  put_unless_empty(body, "catalog", request.place.catalog);
-  put_unless_empty(body, "schema", request.place.schema);
-  put_unless_empty(body, "table", request.place.table);
-  add_listing(body, listing, call.context.settings.marker);
-  body["truncated"] = listing.truncated;
-  return Reply::of(std::move(body));
+  using enum discovery::Level;
+  const std::string& marker = call.context.settings.marker;
+  const TableName& place = request.place;
+  BrowsedLevel shown{name, listing.level, place.catalog, place.schema, place.table};
+  if (listing.level < tables)
+    (listing.level == catalogs ? shown.catalogs : shown.schemas) = listing.names;
+  if (listing.level >= tables) shown.tags_available = listing.tags_available;
+  if (listing.level == tables) {
+    shown.tables = each_of(listing.names, [&](const std::string& table) {
+      return BrowsedTable{table, marked_pipeline(listing, table, marker)};
+    });
+  }
+  shown.columns = each_of(listing.columns, [](const databricks::ColumnInfo& column) {
+    return BrowsedColumn{column.name, column.type, column.comment};
+  });
+  shown.tags = listing.tags;
+  shown.marked = marked_pipeline(listing, place.table, marker);
+  shown.truncated = listing.truncated;
+  return shown;
 }
 
 }  // namespace
@@ -111,12 +171,6 @@ Operation browse_operation() {
           .route = "GET /api/v1/unity-catalog/browse",
           .tool = "browse_unity_catalog",
           .handler = browse_catalog,
-          .result =
-              "{secret: string, level: 'catalogs'|'schemas'|'tables'|'columns', "
-              "catalog?: string, schema?: string, table?: string, catalogs?: string[], "
-              "schemas?: string[], tables?: {name: string, weirPipeline?: string}[], "
-              "columns?: {name: string, type: string, comment?: string}[], tags?: map<string>, "
-              "weirPipeline?: string, tagsAvailable?: boolean, truncated: boolean}",
           .guidance =
               "Use it to explore a workspace when you have no words to search for; otherwise "
               "find_data is faster. Get the secret's name from list_platform_secrets, and give "

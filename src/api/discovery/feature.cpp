@@ -1,6 +1,7 @@
 #include "api/discovery/operations.h"
 #include "api/features.h"
 #include "discovery/browse/listing_cache.h"
+#include "discovery/find/glossary.h"
 #include "search/index.h"
 
 namespace weir::api {
@@ -20,8 +21,12 @@ discovery::Clearance clearance_of(const Call& call) {
 }
 
 Feature discovery_feature() {
-  return {.operations = {find_data_operation(), describe_operation(), browse_operation()},
-          .migrations = {search::index_migrations(), discovery::browse_migrations()}};
+  Feature feature{{find_data_operation(), browse_operation(), sql_operation()},
+                  {search::index_migrations(), discovery::browse_migrations(),
+                   discovery::glossary_migrations()}};
+  feature.operations.append_range(describe_operations());
+  feature.operations.append_range(glossary_operations());
+  return feature;
 }
 
 }  // namespace weir::api

@@ -1,60 +1,118 @@
 #include <algorithm>
 
-#include "api/discovery/hit_json.h"
+#include "api/discovery/hits.h"
 #include "api/discovery/operations.h"
-#include "base/clock.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "base/unicode.h"
+#include "base/wording.h"
 
 namespace weir::api {
 namespace {
 
-Json secrets_json(const std::vector<discovery::SecretSearch>& secrets) {
+struct SearchedSource : AnswerSource {
+  std::string live_error;
+  WEIR_RECORD("", members_of<AnswerSource>(*this), unless_empty(live_error));
+};
+
+struct SkippedSecret {
+  std::string secret, reason;
+  WEIR_RECORD("", secret, reason);
+};
+
+struct SearchedSecrets {
+  std::vector<std::string> searched;
+  std::vector<SkippedSecret> skipped;
+  std::vector<SearchedSource> sources;
+  WEIR_RECORD("", searched, skipped, unless_empty(sources));
+
+  std::string text() const {
+    std::string text;
+    for (const SearchedSource& each : sources)
+      text += fmt("Searched {} {}.\n", printable(each.secret), each.how());
+    for (const SkippedSecret& each : skipped)
+      text += printable(fmt("Skipped {}: {}", each.secret, each.reason)) + "\n";
+    return text.empty() ? "There is no Databricks secret to search.\n" : text;
+  }
+};
+
+SearchedSecrets searched_secrets(const std::vector<discovery::SecretSearch>& secrets) {
   using enum discovery::SecretSearch::Answer;
-  Json json = {{"searched", Json::array()}, {"skipped", Json::array()}};
+  SearchedSecrets all;
   for (const discovery::SecretSearch& search : secrets) {
     if (search.answer == skipped) {
-      json["skipped"].push_back({{"secret", search.secret}, {"reason", search.reason}});
+      all.skipped.push_back({search.secret, search.reason});
       continue;
     }
-    Json source = {{"secret", search.secret}, {"from", search.answer == live ? "live" : "mirror"}};
-    if (search.synced_ms) source["syncedAt"] = iso_instant(*search.synced_ms);
-    if (search.answer == mirror) source["stale"] = search.is_stale;
-    put_unless_empty(source, "liveError", search.reason);
-    json["searched"].push_back(search.secret);
-    json["sources"].push_back(std::move(source));
+    AnswerSource source{search.secret};
+    if (search.answer == mirror) {
+      source = {search.secret,
+                AnswerSource::From::mirror,
+                {search.synced_ms.value_or(0)},
+                search.is_stale};
+    }
+    all.searched.push_back(search.secret);
+    all.sources.push_back({source, search.reason});
   }
-  return json;
+  return all;
 }
 
-Result<Reply> find_data(const Call& call) {
+struct FoundData {
+  std::vector<SearchHit> results;
+  int64_t count = 0, total_matches = 0;
+  bool total_is_lower_bound = false;
+  std::optional<bool> reranked;
+  std::optional<SearchedSecrets> unity_catalog;
+  std::vector<std::string> warnings;
+  WEIR_RECORD("", results, count, total_matches, unless_empty(total_is_lower_bound),
+              unless_empty(reranked), unless_empty(unity_catalog), unless_empty(warnings));
+
+  std::string text() const {
+    std::string text =
+        count == 0 ? "Nothing matches.\n" : join(each_of(results, &SearchHit::text), "");
+    if (total_matches > count) {
+      text += fmt("{} of {}{} matches.\n", count, total_is_lower_bound ? "at least " : "",
+                  with_commas(total_matches));
+    }
+    return text + (unity_catalog ? unity_catalog->text()
+                                 : "Add --unity-catalog to search Databricks tables too.\n");
+  }
+};
+
+discovery::FindRequest find_request(const JsonReader& in) {
+  using enum discovery::Sources;
   constexpr int64_t most_hits = 25;
-  const JsonReader& in = call.input;
   const bool live = in["live"].boolean_or(false);
-  const discovery::FindRequest request{
+  const bool has_mirrors = equal_ignoring_case(in["mirrors"].text_or("skip"), "search");
+  return {
       .query = in["query"].text(),
       .limit = static_cast<size_t>(std::min(in["limit"].integer_or(5), most_hits)),
-      .with_tables = in["includeUnityCatalog"].boolean_or(live),
+      .sources = in["includeUnityCatalog"].boolean_or(live) ? all : (has_mirrors ? mirrors : none),
       .live = live,
-      .rerank = in["ai"].boolean_or(false)};
+      .rerank = in["ai"].boolean_or(false),
+      .is_best_first = equal_ignoring_case(in["order"].text_or("kind"), "best")};
+}
+
+Result<FoundData> find_data(const Call& call) {
+  const Settings& settings = call.context.settings;
+  const discovery::FindRequest request = find_request(call.input);
   const discovery::Found found =
       WEIR_TRY(discovery::find(call.context, clearance_of(call), request));
-
-  Json results = Json::array();
-  for (const discovery::PipelineHit& hit : found.pipelines) {
-    results.push_back(hit_json(hit, call.context.settings));
-    if (request.with_tables) results.back()["source"] = call.context.settings.marker;
+  FoundData data{.total_is_lower_bound = !found.tables.total_is_exact, .warnings = found.warnings};
+  if (request.sources == discovery::Sources::all || !found.tables.secrets.empty())
+    data.unity_catalog = searched_secrets(found.tables.secrets);
+  if (request.rerank) data.reranked = found.reranked;
+  for (const auto& hit : in_order(found, request.is_best_first)) {
+    if (const auto* table = std::get_if<const discovery::TableHit*>(&hit)) {
+      data.results.push_back(search_hit(**table));
+      continue;
+    }
+    data.results.push_back(search_hit(*std::get<const discovery::PipelineHit*>(hit), settings));
+    if (data.unity_catalog) data.results.back().source = settings.marker;
   }
-  for (const discovery::TableHit& hit : found.tables.hits) results.push_back(hit_json(hit));
-  const size_t count = results.size();
-  Json body = {{"results", std::move(results)},
-               {"count", count},
-               {"totalMatches", found.pipelines_total + found.tables.total}};
-  if (!found.tables.total_is_exact) body["totalIsLowerBound"] = true;
-  if (request.rerank) body["reranked"] = found.reranked;
-  if (request.with_tables) body["unityCatalog"] = secrets_json(found.tables.secrets);
-  put_unless_empty(body, "warnings", found.warnings);
-  return Reply::of(std::move(body));
+  data.count = std::ssize(data.results);
+  const int64_t repeats = std::ssize(found.pipelines) + std::ssize(found.tables.hits) - data.count;
+  data.total_matches = found.pipelines_total + found.tables.total - repeats;
+  return data;
 }
 
 }  // namespace
@@ -65,11 +123,11 @@ Operation find_data_operation() {
       .command = "find",
       .summary = "Find pipelines and Unity Catalog tables from a plain question",
       .details =
-          "It searches names, comments, columns and tags. A secret that `weir sync` has "
-          "mirrored is answered\nwithout waking a warehouse.\n\n"
+          "It searches the names, comments, columns and tags of pipelines, and of all that "
+          "`weir sync` has\nmirrored. Only --unity-catalog and --live can wake a warehouse.\n\n"
           "Examples:\n"
           "  weir find invoices\n"
-          "  weir find \"which customers returned an order?\" --unity-catalog",
+          "  weir find \"which customers returned an order?\"",
       .parameters = {{.name = "query",
                       .spelling = "QUERY",
                       .help =
@@ -85,22 +143,27 @@ Operation find_data_operation() {
                       .least = 1},
                      {"live", flag, "--live",
                       "Search tables through warehouses, even where a mirror is fresh"},
+                     {.name = "mirrors",
+                      .spelling = "--mirrors WHAT",
+                      .help = "Whether to search mirrors when Unity Catalog is not asked for. Only "
+                              "the command line does by default",
+                      .choices = {"search", "skip"},
+                      .cli_default = "search"},
+                     {.name = "order",
+                      .spelling = "--order ORDER",
+                      .help = "The best hit first, as on the command line, or pipelines first",
+                      .choices = {"best", "kind"},
+                      .cli_default = "best"},
                      {"ai", flag, "--ai", "Have the install's language model order the pipelines"}},
       .capability = "metadata:read",
       .route = "GET /api/v1/catalog/find",
       .tool = "find_data",
       .handler = find_data,
-      .result = fmt("{results: {}[], count: integer, totalMatches: integer, "
-                    "totalIsLowerBound?: boolean, reranked?: boolean, warnings?: string[], "
-                    "unityCatalog?: {searched: string[], "
-                    "skipped: {secret: string, reason: string}[], sources?: {secret: string, "
-                    "from: 'mirror'|'live', syncedAt?: string, stale?: boolean, "
-                    "liveError?: string}[]}}",
-                    hit_shape),
       .guidance =
           "Start here when you do not know where some data is, and before you create a "
-          "pipeline. Set include_unity_catalog to search Databricks tables too. It matches "
-          "words in metadata, not values in rows or synonyms, so try other words if nothing "
+          "pipeline. Set include_unity_catalog to search Databricks tables too. Set order to best "
+          "to mix them with pipelines. It matches "
+          "words in metadata and their synonyms, not values in rows, so try other words if nothing "
           "fits. Each hit says why it matched and how to query it; call describe_table for "
           "a table's columns. A secret under unityCatalog.skipped was not searched.",
       .checks_scopes = true};

@@ -6,8 +6,10 @@
 namespace weir::api {
 
 Operation find_data_operation();
-Operation describe_operation();
+std::vector<Operation> describe_operations();
 Operation browse_operation();
+Operation sql_operation();
+std::vector<Operation> glossary_operations();
 
 /// Requires that `call` outlives it.
 discovery::Clearance clearance_of(const Call& call);

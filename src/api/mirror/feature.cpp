@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "api/features.h"
+#include "api/governance/operations.h"
 #include "api/mirror/operations.h"
+#include "base/wording.h"
 #include "mirror/settings.h"
 #include "mirror/store/migrations.h"
 
@@ -35,8 +37,32 @@ Parameter mirror_parameter() {
 
 Result<mirror::Mirror> mirror_of(const Call& call) {
   mirror::Mirror found(call.context.database, call.input["secret"].text());
-  WEIR_TRY(found.required_status());
-  return found;
+  if (has_same_credentials(call, WEIR_TRY(found.required_status()))) return found;
+  return fail(ErrorKind::conflict,
+              fmt("the secret {} has other credentials than those that its mirror was made with",
+                  in_quotes(found.secret())),
+              fmt("Run `weir sync {}`. The mirror stays if they are the same identity's, and "
+                  "otherwise starts again.",
+                  shell_word(found.secret())));
+}
+
+bool has_same_credentials(const Call& call, const mirror::MirrorStatus& status) {
+  if (const auto access = call.context.secrets().workspace(status.secret))
+    return status.is_of(*access);
+  // A mirror outlives its secret.
+  const auto fields = call.context.secrets().get(status.secret);
+  return !fields && fields.error().kind == ErrorKind::not_found;
+}
+
+std::optional<ObjectKind> kind_of(const Call& call) {
+  return parse_object_kind(ascii_lower(call.input["kind"].text_or("")));
+}
+
+std::string tag_list(const TextMap& tags) {
+  std::vector<std::string> parts;
+  for (const auto& [key, value] : tags)
+    parts.push_back(value.empty() ? key : fmt("{}={}", key, value));
+  return join(parts, ", ");
 }
 
 Parameter page_limit_parameter() {
@@ -59,6 +85,7 @@ Feature mirror_feature() {
   Feature feature{sync_operations(), {mirror::mirror_migrations()}, mirror_schedules};
   feature.operations.append_range(mirror_feed_operations());
   feature.operations.append_range(mirror_listing_operations());
+  feature.operations.append_range(governance_operations());
   return feature;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "api/operation.h"
@@ -14,8 +15,18 @@ std::vector<Operation> mirror_listing_operations();
 /// The positional name of a mirror's secret.
 Parameter mirror_parameter();
 
-/// The mirror that it names. Fails with `not_found` where that secret has none.
+/// The mirror that it names. Fails with `not_found` where that secret has none, and with `conflict`
+/// where the secret has other credentials than those that filled it.
 Result<mirror::Mirror> mirror_of(const Call& call);
+
+/// False where the secret has been given other credentials since the mirror's last sync.
+bool has_same_credentials(const Call& call, const mirror::MirrorStatus& status);
+
+/// The call's `kind`, which must be among `object_kind_names`.
+std::optional<ObjectKind> kind_of(const Call& call);
+
+/// "key=value, key", for people.
+std::string tag_list(const TextMap& tags);
 
 Parameter page_limit_parameter();
 

@@ -1,66 +1,172 @@
+#include <algorithm>
+#include <array>
+
 #include "api/mirror/operations.h"
+#include "api/reply_text.h"
 #include "base/clock.h"
-#include "base/json.h"
+#include "base/unicode.h"
+#include "base/wording.h"
+#include "discovery/find/embeddings.h"
 #include "mirror/sync/sync.h"
+#include "queue/notifications.h"
 
 namespace weir::api {
 namespace {
 
-constexpr const char* sync_shape =
-    "SyncResult{secret: string, mode: 'full'|'incremental', status: 'success'|'warning'|'error', "
-    "dryRun?: boolean, created: integer, updated: integer, renamed: integer, deleted: integer, "
-    "hidden: integer, withheld: integer, tables: integer, durationMs: integer, "
-    "requests: {rest: integer, sql: integer}, catalogs: {name: string, "
-    "mode: 'full'|'incremental'|'gone', reason?: string, overRest?: boolean, toFetch: integer, "
-    "toRemove: integer, someToFetch?: string[], someToRemove?: string[], error?: string}[], "
-    "sink?: {pushed: integer, deleted: integer}, warnings: string[], notes: string[], "
-    "error?: string}";
+/// The feed entries that a sync made for one kind.
+struct KindCounts {
+  int64_t created = 0, updated = 0, renamed = 0, deleted = 0, hidden = 0;
+  WEIR_RECORD("ChangeCounts", created, updated, renamed, deleted, hidden);
 
-mirror::Site site_for(const Call& call) {
-  const pipeline::Context& context = call.context;
-  return {context.settings, context.database, context.cancellation,
-          [&context](const std::string& text) { context.observer.say(text); }};
-}
-
-Json catalog_report_json(const mirror::CatalogReport& catalog, bool is_dry_run) {
-  Json json = {{"name", catalog.name}, {"mode", catalog.mode}};
-  put_unless_empty(json, "reason", catalog.why_full);
-  if (catalog.over_rest) json["overRest"] = true;
-  json["toFetch"] = catalog.to_fetch;
-  json["toRemove"] = catalog.to_remove;
-  if (is_dry_run) {
-    json["someToFetch"] = catalog.some_to_fetch;
-    json["someToRemove"] = catalog.some_to_remove;
+  std::string text() const {
+    std::vector<std::string> parts;
+    for (const auto& [count, word] : {std::pair(created, "created"), std::pair(updated, "updated"),
+                                      std::pair(renamed, "renamed"), std::pair(deleted, "deleted"),
+                                      std::pair(hidden, "hidden")}) {
+      if (count > 0) parts.push_back(fmt("{} {}", with_commas(count), word));
+    }
+    return join(parts, ", ");
   }
-  if (catalog.error) json["error"] = catalog.error->describe();
-  return json;
+};
+
+struct SyncedCatalog : mirror::CatalogReport {
+  std::string error_text;
+  bool is_planned = false;
+  WEIR_RECORD("", name, one_of(mode, "full|incremental|gone"),
+              renamed("reason", unless_empty(why_full)), unless_empty(over_rest), to_fetch,
+              to_remove, only_if(some_to_fetch, is_planned), only_if(some_to_remove, is_planned),
+              renamed("error", unless_empty(error_text)));
+};
+
+struct SyncRequests {
+  int64_t rest = 0, sql = 0;
+  WEIR_RECORD("", rest, sql);
+};
+
+struct SyncedSink : mirror::PushCounts {
+  WEIR_RECORD("", pushed, deleted);
+};
+
+std::string planned_objects(std::string_view verb, int64_t count,
+                            const std::vector<std::string>& some) {
+  if (count == 0) return "";
+  const int64_t unnamed = count - std::ssize(some);
+  const bool are_tables =
+      std::ranges::none_of(some, [](const auto& name) { return name.contains(' '); });
+  return fmt("    {} {}: {}{}\n", verb, count_of(count, are_tables ? "table" : "object"),
+             printable(join(some, ", ")),
+             unnamed > 0 ? fmt(" and {} more", with_commas(unnamed)) : "");
 }
 
-Json sync_report_json(const mirror::SyncRequest& request, mirror::SyncReport report,
-                      int64_t duration_ms) {
+struct SyncResult {
+  std::string secret, mode;
+  mirror::SyncOutcome status = mirror::SyncOutcome::success;
+  bool dry_run = false;
+  KindCounts of_tables;
+  std::map<std::string, KindCounts> other_kinds;  // Those that changed.
+  int64_t withheld = 0, tables = 0, duration_ms = 0;
+  SyncRequests requests;
+  std::vector<SyncedCatalog> catalogs;
+  std::optional<SyncedSink> sink;
+  std::vector<std::string> warnings, notes;
+  std::string error;
+  std::optional<Error> failure;
+  WEIR_RECORD("SyncResult", secret, one_of(mode, "full|incremental"),
+              one_of(status, "success|warning|error"), unless_empty(dry_run), members_of(of_tables),
+              other_kinds, withheld, tables, duration_ms, requests, catalogs, unless_empty(sink),
+              warnings, notes, unless_empty(error));
+
+  std::string plan_text() const {
+    constexpr std::array modes = {"full", "incremental", "gone"};
+    std::string text = fmt("Changed nothing. A sync of {} would do this:\n", printable(secret));
+    for (const SyncedCatalog& catalog : catalogs) {
+      const std::string steps =
+          planned_objects("fetch", catalog.to_fetch, catalog.some_to_fetch) +
+          planned_objects("remove, unless renamed,", catalog.to_remove, catalog.some_to_remove);
+      text += fmt("  {}: {}{}{}\n{}", printable(catalog.name),
+                  modes.at(static_cast<size_t>(catalog.mode)),
+                  catalog.why_full.empty() ? "" : ", because ", catalog.why_full,
+                  steps.empty() ? "    nothing to fetch or remove\n" : steps);
+    }
+    return text;
+  }
+
+  std::string text() const {
+    if (dry_run) return plan_text();
+    std::vector<std::string> changes;
+    if (!of_tables.text().empty()) changes.push_back(of_tables.text());
+    for (const auto& [kind, counts] : other_kinds)
+      changes.push_back(fmt("{}s: {}", kind, counts.text()));
+    std::string text =
+        fmt("Synced {} in {} ({}): {}.\n", printable(secret), duration_text(duration_ms), mode,
+            changes.empty() ? "no changes" : join(changes, "; ")) +
+        fact("Tables", with_commas(tables)) +
+        fact("Requests",
+             fmt("{} REST, {} SQL", with_commas(requests.rest), with_commas(requests.sql)));
+    if (sink) {
+      text += fact("Sink", fmt("{} pushed, {} deleted", with_commas(sink->pushed),
+                               with_commas(sink->deleted)));
+    }
+    for (const std::string& note : notes) text += fact("Note", note);
+    return text;
+  }
+};
+
+SyncResult sync_result(const mirror::SyncRequest& request, mirror::SyncReport report) {
   using enum mirror::ChangeKind;
-  Json json = {{"secret", request.secret},
-               {"mode", report.is_full ? "full" : "incremental"},
-               {"status", report.status()}};
-  if (request.dry_run) json["dryRun"] = true;
-  for (const auto kind : {created, updated, renamed, deleted, hidden})
-    json[std::string(to_string(kind))] = report.changes[kind];
-  json["withheld"] = report.withheld;
-  json["tables"] = report.tables;
-  json["durationMs"] = duration_ms;
-  json["requests"] = {{"rest", report.rest_requests}, {"sql", report.sql_requests}};
-  json["catalogs"] = json_array(report.catalogs, [&](const mirror::CatalogReport& catalog) {
-    return catalog_report_json(catalog, request.dry_run);
+  SyncResult result{.secret = request.secret,
+                    .mode = report.is_full ? "full" : "incremental",
+                    .status = report.outcome(),
+                    .dry_run = request.dry_run,
+                    .withheld = report.withheld,
+                    .tables = report.objects[ObjectKind::table],
+                    .requests = {report.rest_requests, report.sql_requests},
+                    .warnings = report.warnings,
+                    .notes = report.notes,
+                    .error = report.failure.transform(&Error::describe).value_or(""),
+                    .failure = report.failure.transform(as_upstream)};
+  for (auto& [kind, counts] : report.changes) {
+    (kind == ObjectKind::table ? result.of_tables
+                               : result.other_kinds[std::string(to_string(kind))]) = {
+        counts[created], counts[updated], counts[renamed], counts[deleted], counts[hidden]};
+  }
+  result.catalogs = each_of(report.catalogs, [&](const mirror::CatalogReport& catalog) {
+    return SyncedCatalog{catalog, catalog.error.transform(&Error::describe).value_or(""),
+                         request.dry_run};
   });
-  if (report.sink)
-    json["sink"] = {{"pushed", report.sink->pushed}, {"deleted", report.sink->deleted}};
-  json["warnings"] = report.warnings;
-  json["notes"] = report.notes;
-  if (report.failure) json["error"] = report.failure->describe();
-  return json;
+  if (report.sink) result.sink = SyncedSink{*report.sink};
+  return result;
 }
 
-Result<Reply> sync_mirror(const Call& call) {
+/// The data of the webhook event `schema.breaking`.
+struct BreakingChanges {
+  std::string secret;
+  mirror::FeedPage page;
+  WEIR_RECORD("", secret, members_of(page));
+};
+
+/// Also covers the changes of an earlier sync that was killed before it came to this.
+Status announce_breaking_changes(const mirror::Mirror& source) {
+  constexpr int64_t most_changes = 20;
+  return source.database().transaction([&]() -> Status {
+    mirror::FeedPage page = WEIR_TRY(take_unannounced(source, most_changes));
+    if (page.changes.empty()) return {};
+    for (mirror::Change& change : page.changes)
+      std::erase_if(change.diff, [](const mirror::Difference& each) { return !each.breaking; });
+    return queue::Notifications(source.database())
+        .add("schema.breaking", json_of(BreakingChanges{source.secret(), std::move(page)}),
+             now_ms());
+  });
+}
+
+struct DeletedMirror {
+  std::string deleted;
+  WEIR_RECORD("", deleted);
+
+  std::string text() const { return fmt("Deleted the mirror of {}.\n", printable(deleted)); }
+};
+
+Result<SyncResult> sync_mirror(const Call& call) {
   mirror::SyncRequest request{.secret = call.input["secret"].text(),
                               .full = call.input["full"].boolean_or(false),
                               .dry_run = call.input["dryRun"].boolean_or(false),
@@ -74,16 +180,25 @@ Result<Reply> sync_mirror(const Call& call) {
     }
   }
   const int64_t started_ms = steady_ms();
-  const mirror::SyncReport report =
-      WEIR_TRY(mirror::sync(site_for(call), request).transform_error(as_upstream));
-  return Reply::of(sync_report_json(request, report, steady_ms() - started_ms),
-                   report.failure.transform(as_upstream));
+  mirror::SyncReport report =
+      WEIR_TRY(mirror::sync(call.context, request).transform_error(as_upstream));
+  if (!request.dry_run)
+    WEIR_TRY(announce_breaking_changes({call.context.database, request.secret}));
+  if (!request.dry_run && !report.failure) {
+    if (const Status embedded = discovery::embed_mirror(call.context, request.secret); !embedded) {
+      report.warnings.push_back("Some objects cannot be found by meaning until a later sync: " +
+                                embedded.error().describe());
+    }
+  }
+  SyncResult result = sync_result(request, std::move(report));
+  result.duration_ms = steady_ms() - started_ms;
+  return result;
 }
 
-Result<Reply> delete_mirror(const Call& call) {
+Result<DeletedMirror> delete_mirror(const Call& call) {
   const std::string secret = call.input["secret"].text();
-  WEIR_TRY(mirror::delete_mirror(site_for(call), secret));
-  return Reply::of({{"deleted", secret}});
+  WEIR_TRY(mirror::delete_mirror(call.context, secret));
+  return DeletedMirror{secret};
 }
 
 }  // namespace
@@ -97,7 +212,7 @@ std::vector<Operation> sync_operations() {
            "The first sync makes the mirror and fetches everything. Later ones fetch only "
            "what changed.\nIt changes nothing in Databricks. docs/mirror.md lists the settings.",
        .parameters = {mirror_parameter(),
-                      {"full", flag, "--full", "Fetch every table again"},
+                      {"full", flag, "--full", "Fetch every object again"},
                       {"config", document, "--config FILE",
                        "The mirror's settings, which replace those that are saved"},
                       {"dryRun", flag, "--dry-run",
@@ -109,7 +224,6 @@ std::vector<Operation> sync_operations() {
        .route = "POST /api/v1/mirrors/{secret}/sync",
        .tool = "sync_mirror",
        .handler = sync_mirror,
-       .result = sync_shape,
        .guidance =
            "It wakes the SQL warehouse, and a first sync can take minutes, so use it only "
            "where list_mirrors shows a mirror that is missing or too old. Set "
@@ -126,7 +240,6 @@ std::vector<Operation> sync_operations() {
        .route = "DELETE /api/v1/mirrors/{secret}",
        .tool = "delete_mirror",
        .handler = delete_mirror,
-       .result = "{deleted: string}",
        .guidance = "A later sync makes it anew, but its history of changes is lost for good.",
        .audit = "mirror/delete"},
   };

@@ -6,10 +6,7 @@
 
 namespace weir::cli {
 
-std::string render(const std::string& command, const JsonReader& reply) {
-  for (const auto area : {mirror_renderers, discovery_renderers}) {
-    if (const Renderers known = area(); known.contains(command)) return known.at(command)(reply);
-  }
+std::string render(const std::string& /*command*/, const JsonReader& reply) {
   return to_pretty_text(parse_json(reply.source()).value_or(Json())) + "\n";
 }
 

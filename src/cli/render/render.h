@@ -13,8 +13,6 @@ std::string render(const std::string& command, const JsonReader& reply);
 
 /// By command. Each area has its own.
 using Renderers = std::map<std::string, std::string (*)(const JsonReader&)>;
-Renderers mirror_renderers();
-Renderers discovery_renderers();
 
 using api::fact;
 

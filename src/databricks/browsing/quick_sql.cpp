@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/best_effort.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "databricks/results.h"
@@ -66,12 +67,13 @@ Result<TextRows> QuickSql::read(const Sql& sql, size_t columns, int64_t row_limi
   const auto answer = await(statement);
   if (!answer && workspace_.cancellation().cancelled()) {
     // One short try, so that an abandoned statement does not keep the warehouse running.
-    std::ignore = workspace_.uncancellable().send(
-        {.method = "POST",
-         .url = fmt("/api/2.0/sql/statements/{}/cancel", percent_encode(statement)),
-         .body = "{}",
-         .repeatable = false,
-         .time_limit_ms = 2000});
+    best_effort("cancelling a statement",
+                workspace_.uncancellable().send(
+                    {.method = "POST",
+                     .url = fmt("/api/2.0/sql/statements/{}/cancel", percent_encode(statement)),
+                     .body = "{}",
+                     .repeatable = false,
+                     .time_limit_ms = 2000}));
   }
   if (!answer) return fail(workspace_.with_grant(answer.error()));
   TextRowSink sink(columns);

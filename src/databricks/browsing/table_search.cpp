@@ -60,9 +60,9 @@ Sql search_statement(const TableSearch& search, bool with_tags) {
   ORDER BY score >= 1000 DESC, notable DESC, score DESC, c, s, t)sql";
 }
 
-Result<CatalogTable> found_table(const std::vector<std::string>& row) {
+Result<CatalogObject> found_table(const std::vector<std::string>& row) {
   const JsonReader found = WEIR_TRY(JsonReader::parse(row[4]));
-  CatalogTable table{.name = {row[0], row[1], row[2]}};
+  CatalogObject table{.name = {row[0], row[1], row[2]}};
   std::map<int64_t, CatalogColumn> columns;
   for (const JsonReader& item : found.items()) {
     std::vector<std::string> cells = item.texts();
@@ -96,10 +96,10 @@ Sql keys_statement(const std::vector<std::string>& tables) {
          literals(tables) + " ORDER BY 1, 2, 3, 4, k.ordinal_position";
 }
 
-void add_keys(const TextRows& keys, std::vector<CatalogTable>& tables) {
+void add_keys(const TextRows& keys, std::vector<CatalogObject>& tables) {
   std::map<std::string, size_t> places;
   for (size_t i = 0; i < tables.size(); ++i) places[tables[i].name.qualified()] = i;
-  const auto table_at = [&](const TableName& name) -> CatalogTable& {
+  const auto table_at = [&](const TableName& name) -> CatalogObject& {
     const auto [place, is_new] = places.try_emplace(name.qualified(), tables.size());
     if (is_new) tables.push_back({.name = name});
     return tables[place->second];

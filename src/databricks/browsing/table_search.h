@@ -25,7 +25,7 @@ struct TableSearch {
 struct FoundTables {
   /// Each with its comment, tags, foreign keys, and the columns that matched. A table that only
   /// joins one of the others has just its name and that key.
-  std::vector<CatalogTable> tables;
+  std::vector<CatalogObject> tables;
   int64_t visible = 0;  // How many tables the identity sees.
   bool truncated = false;
 };

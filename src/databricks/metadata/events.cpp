@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/unicode.h"
+#include "databricks/errors.h"
 #include "databricks/metadata/cells.h"
 
 namespace weir::databricks::metadata {
@@ -38,36 +39,51 @@ Status read_events(const Warehouse& warehouse, const EventScope& scope, Days day
 
 }  // namespace
 
-Result<int64_t> server_time_ms(const Warehouse& warehouse) {
-  int64_t time_ms = 0;
-  WEIR_TRY(warehouse.read(queries::server_time(), [&](const ResultRow& row) -> Status {
-    time_ms = integer_at(row, 0);
+Result<SqlSession> read_session(const Warehouse& warehouse) {
+  SqlSession session;
+  WEIR_TRY(warehouse.read(queries::session(), [&](const ResultRow& row) -> Status {
+    session = {integer_at(row, 0), text_at(row, 1)};
     return {};
   }));
-  if (time_ms > 0) return time_ms;
+  if (session.now_ms > 0) return session;
   return fail(ErrorKind::unavailable, "the warehouse did not tell its time", "Try again.");
 }
 
 Result<Drops> read_drops(const Warehouse& warehouse, const EventScope& scope) {
+  static const std::map<std::string, ObjectKind> kinds = {
+      {"deleteCatalog", ObjectKind::catalog},   {"deleteSchema", ObjectKind::schema},
+      {"deleteTable", ObjectKind::table},       {"deleteVolume", ObjectKind::volume},
+      {"deleteFunction", ObjectKind::function}, {"deleteRegisteredModel", ObjectKind::model}};
   Drops drops;
-  WEIR_TRY(read_events(warehouse, scope, days_of(scope), queries::drops,
-                       [&](const ResultRow& row) -> Status {
-                         int64_t& latest = drops[text_at(row, 0)];
-                         latest = std::max(latest, integer_at(row, 1));
-                         return {};
-                       }));
+  const auto add = [&](const ResultRow& row) -> Status {
+    if (const auto kind = kinds.find(text_at(row, 0)); kind != kinds.end()) {
+      int64_t& latest = drops[{kind->second, text_at(row, 1)}];
+      latest = std::max(latest, integer_at(row, 2));
+    }
+    return {};
+  };
+  WEIR_TRY(read_events(warehouse, scope, days_of(scope), queries::drops, add));
   return drops;
 }
 
 Status read_lineage(const Warehouse& warehouse, const EventScope& scope, bool of_columns,
-                    const std::function<Status(CatalogEdge)>& use) {
-  const auto query = [&](const EventScope& part, Days days) {
-    return queries::lineage(part, days, of_columns);
+                    const std::function<Status(CatalogReads)>& use) {
+  const auto read = [&](bool with_consumers) {
+    const auto query = [&](const EventScope& part, Days days) {
+      return queries::lineage(part, days, of_columns, with_consumers);
+    };
+    return read_events(warehouse, scope, days_of(scope), query, [&](const ResultRow& row) {
+      return use({{unicode_lower(text_at(row, 0)), text_at(row, 1), unicode_lower(text_at(row, 2)),
+                   text_at(row, 3), integer_at(row, 6)},
+                  {text_at(row, 4), text_at(row, 5)},
+                  text_at(row, 7),
+                  integer_at(row, 8)});
+    });
   };
-  return read_events(warehouse, scope, days_of(scope), query, [&](const ResultRow& row) {
-    return use({unicode_lower(text_at(row, 0)), text_at(row, 1), unicode_lower(text_at(row, 2)),
-                text_at(row, 3), integer_at(row, 4)});
-  });
+  Status whole = read(true);
+  const bool lacks_column =
+      !whole && whole.error().kind == ErrorKind::invalid && is_not_offered(whole.error());
+  return lacks_column ? read(false) : whole;
 }
 
 std::string access_grants(const std::vector<std::string>& tables, const std::string& principal) {

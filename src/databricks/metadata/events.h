@@ -12,16 +12,21 @@
 // catalogs. Without the grants, these fail with `denied` or `not_found`.
 namespace weir::databricks::metadata {
 
-Result<int64_t> server_time_ms(const Warehouse& warehouse);
+struct SqlSession {
+  int64_t now_ms = 0;
+  std::string user;
+};
 
-/// When each catalog, schema and table was last dropped, by full name.
-using Drops = std::map<std::string, int64_t>;
+Result<SqlSession> read_session(const Warehouse& warehouse);
+
+/// When each object was last dropped, by kind and full name.
+using Drops = std::map<std::pair<ObjectKind, std::string>, int64_t>;
 
 Result<Drops> read_drops(const Warehouse& warehouse, const EventScope& scope);
 
-/// Edges with an end in the scope. One may come more than once.
+/// The reads that have an end in the scope, with what they wrote. One may come more than once.
 Status read_lineage(const Warehouse& warehouse, const EventScope& scope, bool of_columns,
-                    const std::function<Status(CatalogEdge)>& use);
+                    const std::function<Status(CatalogReads)>& use);
 
 /// The statements that let `principal` read these tables of system.access.
 std::string access_grants(const std::vector<std::string>& tables, const std::string& principal);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -12,31 +13,43 @@
 
 namespace weir::databricks::metadata {
 
-/// A table's schema and name.
-using TablePlace = std::pair<std::string, std::string>;
+/// Names an object within its catalog.
+struct ObjectKey {
+  std::string schema;
+  ObjectKind kind = ObjectKind::table;
+  std::string name;
 
-/// What tells whether a table has changed, without fetching it.
-struct TableStamp {
+  static ObjectKey of(ObjectKind kind, const TableName& name) {
+    return {name.schema, kind, name.table};
+  }
+  auto operator<=>(const ObjectKey&) const = default;
+};
+
+/// Tells whether an object has changed, without fetching it.
+struct Stamp {
   std::string type;
   int64_t altered_ms = 0;
-  /// Of its name, type, owner, comment, columns, view text, keys and tags. Only ever compared with
-  /// another from the same warehouse function.
+  /// A hash of all that information_schema says about it. It can be compared only with another
+  /// that was made from the same views.
   std::optional<int64_t> digest;
 };
 
-using Stamps = std::map<TablePlace, TableStamp>;
+using Stamps = std::map<ObjectKey, Stamp>;
 
-/// By schema, for each that was asked about.
+/// By schema: the XOR of its objects' digests.
 using Digests = std::map<std::string, int64_t>;
 
-struct Inventory {
-  Stamps tables;
-  Digests schemas;
+struct TagsAndGrants {
+  TextMap tags;
+  std::map<std::string, TextMap> column_tags;
+  DirectGrants grants;
 };
 
-struct TableTags {
-  TextMap own;
-  std::map<std::string, TextMap> columns;
+/// The answer to a `Survey`.
+struct Inventory {
+  Stamps stamps;
+  Digests digests;                               // For each schema asked about.
+  std::map<std::string, TagsAndGrants> folders;  // By schema, with the catalog's own under "".
 };
 
 struct TableKeys {
@@ -44,42 +57,45 @@ struct TableKeys {
   bool is_complete = true;  // False where a foreign key's parent is for the REST API to name.
 };
 
+/// The `wanted` views, without the `missing` and with their stand-ins.
+ViewSet views_to_read(ViewSet wanted, ViewSet missing);
+
 /// Reads one catalog's information_schema, with one statement a call unless Databricks finds
 /// that too large. Then it is split by schemas, and a single schema by tables.
 class InformationSchema {
  public:
   using Names = std::vector<std::string>;
 
-  /// `all_schemas` are those of the catalog, wanted or not. The arguments must outlive it.
+  /// `all_schemas` are those of the catalog, wanted or not. The workspace and the warehouse must
+  /// outlive it.
   InformationSchema(const Workspace& workspace, const Warehouse& warehouse, std::string catalog,
-                    Names all_schemas, bool with_tags);
+                    Names all_schemas, ViewSet views);
 
-  Result<Digests> digests(const Names& schemas) const;
-  Result<Inventory> inventory(const Names& schemas) const;
+  Result<Inventory> survey(const Names& schemas, const Survey& survey) const;
 
-  /// Without digests. Since 0, it is every table.
-  Result<Stamps> altered(const Names& schemas, int64_t since_ms) const;
+  /// Which of its views the workspace lacks or refuses, with a statement for each. Fails where
+  /// those of tables and tags cannot be read either.
+  Result<ViewSet> missing_views() const;
 
-  /// These two may also answer for other tables than `tables`. With none, they answer for all.
-  Result<std::map<TablePlace, TableTags>> tags(const Names& schemas, const Names& tables) const;
-  Result<std::map<TablePlace, TableKeys>> keys(const Names& schemas, const Names& tables) const;
-
-  /// By schema, with the catalog's own under "".
-  Result<std::map<std::string, TextMap>> folder_tags(const Names& schemas) const;
+  /// These two answer for the objects of those names in any of the schemas, or with none for all.
+  Result<std::map<ObjectKey, TagsAndGrants>> tags_and_grants(const Names& schemas,
+                                                             const Names& objects) const;
+  Result<std::map<ObjectKey, TableKeys>> keys(const Names& schemas, const Names& tables) const;
 
  private:
   using Query = std::function<Sql(const Scope&)>;
   using Use = std::function<Status(const ResultRow&)>;
 
-  Status read(const Names& schemas, const Names& tables, const Query& query, const Use& use) const;
-  Scope scope_of(const Names& schemas, const Names& tables) const;
+  Status read(const Names& schemas, const Names& objects, Scope::Kinds kinds, const Query& query,
+              const Use& use) const;
+  Scope scope_of(const Names& schemas, const Names& objects, Scope::Kinds kinds) const;
   Result<Names> tables_of(const std::string& schema) const;
 
-  const Workspace& workspace_;
-  const Warehouse& warehouse_;
+  const Workspace* workspace_;
+  const Warehouse* warehouse_;
   std::string catalog_;
   Names all_schemas_;
-  bool with_tags_;
+  ViewSet views_;
 };
 
 }  // namespace weir::databricks::metadata

@@ -8,19 +8,13 @@ namespace weir::databricks {
 
 Throttle::Throttle(std::shared_ptr<net::Http> http, int64_t most_in_flight, int64_t per_second)
     : http_(std::move(http)),
-      most_(static_cast<double>(most_in_flight)),
       spacing_(std::chrono::microseconds(per_second > 0 ? 1'000'000 / per_second : 0)),
-      allowed_(most_) {}
-
-int64_t Throttle::allowed_in_flight() const {
-  const std::scoped_lock lock(mutex_);
-  return static_cast<int64_t>(allowed_);
-}
+      window_(most_in_flight) {}
 
 Result<net::Response> Throttle::send(const net::Request& request,
                                      const Cancellation& cancellation) {
   const int64_t halvings = WEIR_TRY(enter(cancellation));
-  if (request.url.contains("/unity-catalog/")) ++catalog_calls_;
+  if (request.url.contains("/api/") && !request.url.contains("/api/2.0/sql/")) ++rest_calls_;
   if (request.url.ends_with("/sql/statements")) ++statements_;
   Result<net::Response> outcome = http_->send(request, cancellation);
   leave(halvings, request, outcome);
@@ -32,7 +26,7 @@ Result<int64_t> Throttle::enter(const Cancellation& cancellation) {
   std::unique_lock lock(mutex_);
   for (auto now = Clock::now();; now = Clock::now()) {
     WEIR_TRY(cancellation.check());
-    const bool has_room = in_flight_ < static_cast<int64_t>(allowed_);
+    const bool has_room = in_flight_ < window_.size();
     if (has_room && now >= next_start_) {
       ++in_flight_;
       next_start_ = now + spacing_;
@@ -48,10 +42,10 @@ void Throttle::leave(int64_t halvings, const net::Request& request,
   const std::scoped_lock lock(mutex_);
   --in_flight_;
   if (!outcome || outcome->status != 429) {
-    allowed_ = std::min(most_, allowed_ + 1 / allowed_);
+    window_.grow();
   } else if (halvings == halvings_) {  // One burst of refusals counts once.
     ++halvings_;
-    allowed_ = std::max(1.0, allowed_ / 2);
+    window_.halve();
     const int64_t asked_ms = net::retry_delay_ms(request, outcome, 0).value_or(0);
     const auto pause = std::chrono::milliseconds(std::min<int64_t>(asked_ms, 10'000));
     next_start_ = std::max(next_start_, Clock::now() + pause);

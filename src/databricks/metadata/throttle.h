@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
@@ -10,8 +11,22 @@
 
 namespace weir::databricks {
 
-/// Keeps a crawl polite: a bound on requests in flight, which halves at each 429 and creeps back
-/// with each success, and an optional cap on their rate. It also counts them.
+/// How many requests may be in flight: additive increase, multiplicative decrease.
+class CongestionWindow {
+ public:
+  explicit CongestionWindow(int64_t most) : most_(static_cast<double>(most)), size_(most_) {}
+
+  int64_t size() const { return static_cast<int64_t>(size_); }
+  void grow() { size_ = std::min(most_, size_ + 1 / size_); }
+  void halve() { size_ = std::max(1.0, size_ / 2); }
+
+ private:
+  double most_;
+  double size_;
+};
+
+/// Bounds the requests in flight by a window that halves at each 429, and can cap their rate. It
+/// also counts them. Safe to share between threads.
 class Throttle final : public net::Http {
  public:
   /// A `per_second` of 0 is no cap.
@@ -21,10 +36,8 @@ class Throttle final : public net::Http {
                              const Cancellation& cancellation) override;
 
   /// Neither includes polls, chunks or sign-in.
-  int64_t catalog_calls() const { return catalog_calls_; }
+  int64_t rest_calls() const { return rest_calls_; }
   int64_t statements() const { return statements_; }
-
-  int64_t allowed_in_flight() const;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -34,14 +47,13 @@ class Throttle final : public net::Http {
   void leave(int64_t halvings, const net::Request& request, const Result<net::Response>& outcome);
 
   std::shared_ptr<net::Http> http_;
-  double most_;
   Clock::duration spacing_;
-  std::atomic<int64_t> catalog_calls_ = 0;
+  std::atomic<int64_t> rest_calls_ = 0;
   std::atomic<int64_t> statements_ = 0;
 
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::condition_variable freed_;
-  double allowed_;
+  CongestionWindow window_;
   int64_t in_flight_ = 0;
   int64_t halvings_ = 0;
   Clock::time_point next_start_;

@@ -8,24 +8,23 @@ namespace {
 class FixedAnswer final : public net::Http {
  public:
   Result<net::Response> send(const net::Request&, const Cancellation&) override {
-    return net::Response{status};
+    return net::Response{200};
   }
-  int status = 200;
 };
 
-TEST(Throttle, HalvesAtARefusalAndCreepsBack) {
-  const auto server = std::make_shared<FixedAnswer>();
-  Throttle throttle(server, 8, 0);
-  const auto send = [&](int status, int times) {
-    server->status = status;
-    for (int i = 0; i < times; ++i) must(throttle.send({}, Cancellation::never()));
-    return throttle.allowed_in_flight();
+TEST(CongestionWindow, HalvesAtARefusalAndCreepsBack) {
+  CongestionWindow window(8);
+  const auto grown = [&](int times) {
+    for (int i = 0; i < times; ++i) window.grow();
+    return window.size();
   };
-  EXPECT_EQ(send(200, 5), 8);
-  EXPECT_EQ(send(429, 1), 4);
-  EXPECT_EQ(send(429, 1), 2);
-  EXPECT_EQ(send(200, 3), 3);
-  EXPECT_EQ(send(200, 100), 8);
+  EXPECT_EQ(grown(5), 8);
+  window.halve();
+  EXPECT_EQ(window.size(), 4);
+  window.halve();
+  EXPECT_EQ(window.size(), 2);
+  EXPECT_EQ(grown(3), 3);
+  EXPECT_EQ(grown(100), 8);
 }
 
 TEST(Throttle, SpacesRequestsOutUnderARateCap) {

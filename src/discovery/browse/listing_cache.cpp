@@ -1,5 +1,6 @@
 #include "discovery/browse/listing_cache.h"
 
+#include "base/best_effort.h"
 #include "base/digest.h"
 #include "base/json.h"
 
@@ -33,7 +34,7 @@ Result<ListingCache::Names> ListingCache::get(const std::string& key,
     return Names{WEIR_TRY(JsonReader::parse(row->text(0))).texts(), row->integer(1) != 0};
   }
   Names names = WEIR_TRY(list());
-  std::ignore = keep(key, names);  // The answer is as good without.
+  best_effort("remembering a listing", keep(key, names));
   return names;
 }
 

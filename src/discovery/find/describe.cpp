@@ -25,18 +25,22 @@ Result<MaybeDescription> from_mirror(const pipeline::Context& context, const std
   const mirror::MirrorStatus status = WEIR_TRY(mirror.required_status());
   if (!speaks_for_its_secret(context, status)) return std::nullopt;
   Description description{
-      .table = std::move(mirrored->table), .secret = secret, .is_mirrored = true};
+      .table = std::move(mirrored->object), .secret = secret, .is_mirrored = true};
   description.synced_ms = status.succeeded_ms;
   description.is_stale = is_too_old(description.synced_ms, context.settings);
-  for (const mirror::MirroredTable& child : WEIR_TRY(mirror.children(name, most_referrers + 1))) {
-    for (const CatalogKey& key : child.table.keys) {
+  for (const mirror::MirroredObject& child : WEIR_TRY(mirror.children(name, most_referrers + 1))) {
+    for (const CatalogKey& key : child.object.keys) {
       if (key.parent_table == name.qualified())
-        description.referenced_by.push_back({child.table.name, key.parent_columns, key.columns});
+        description.referenced_by.push_back({child.object.name, key.parent_columns, key.columns});
     }
   }
   description.upstream = WEIR_TRY(flows_of(mirror, name, mirror::Direction::upstream));
   description.downstream = WEIR_TRY(flows_of(mirror, name, mirror::Direction::downstream));
-  description.changes = WEIR_TRY(mirror::recent_changes(mirror, name, most_recent_changes + 1));
+  description.changes = WEIR_TRY(read_feed(mirror, {.newest_first = true,
+                                                    .name = name,
+                                                    .kind = ObjectKind::table,
+                                                    .limit = most_recent_changes + 1}))
+                            .changes;
   return description;
 }
 
@@ -46,11 +50,10 @@ Result<MaybeDescription> from_workspace(const pipeline::Context& context,
   if (!secret) return std::nullopt;
   const TimeLimit limit(context.cancellation, context.settings.search_timeout_seconds);
   const databricks::Workspace workspace = secret->open(context.settings, limit.cancellation());
-  auto table = databricks::metadata::get_table(workspace, name);
+  auto table = databricks::metadata::get_object(workspace, ObjectKind::table, name);
   if (!table) return fail(limit.explain(table.error()));
   if (!*table) return std::nullopt;
-  const auto tags =
-      databricks::metadata::read_tags(workspace, {name.catalog, name.schema, name.table});
+  const auto tags = databricks::metadata::read_tags(workspace, ObjectKind::table, name);
   if (tags && *tags) (*table)->tags = **tags;
   return Description{.table = std::move(**table), .secret = secret_name};
 }
@@ -72,7 +75,8 @@ Result<Description> from_any(const pipeline::Context& context,
   if (!failure) {
     return fail(ErrorKind::not_found,
                 fmt("there is no table {}, or it may not be seen", in_quotes(name.qualified())),
-                "Look for its name with find_data, or `weir find --unity-catalog`.");
+                "Look for its name with find_data, or `weir find --unity-catalog`. For a volume, "
+                "function or model, use describe_object or `weir mirror object`.");
   }
   return fail(ErrorKind::unavailable,
               fmt("no mirror has the table {}, and a workspace could not be asked: {}",

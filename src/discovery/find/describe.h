@@ -17,7 +17,7 @@ struct Flows {
 };
 
 struct Description {
-  CatalogTable table;
+  CatalogObject table;
   std::string secret;
   std::optional<pipeline::Definition> owner;
   bool is_mirrored = false;  // Otherwise it has no more than the table, without columns' tags.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "discovery/find/ownership.h"
@@ -12,12 +13,21 @@
 
 namespace weir::discovery {
 
+/// Where to look for Unity Catalog's objects.
+enum class Sources {
+  none,
+  mirrors,  // However old they are. It never calls a workspace.
+  all,      // A warehouse answers for a secret whose mirror is old or missing.
+};
+
 struct FindRequest {
   std::string query;
   size_t limit = 5;  // For pipelines and for tables, each.
-  bool with_tables = false;
+  Sources sources = Sources::none;
   bool live = false;  // Ask warehouses even where a mirror is fresh.
   bool rerank = false;
+  /// A table ranks by its match alone, and not by whether a pipeline owns it.
+  bool is_best_first = false;
 };
 
 enum class Freshness { unknown, fresh, stale };
@@ -52,7 +62,7 @@ struct SecretSearch {
 };
 
 struct FoundTables {
-  std::vector<TableHit> hits;  // The owned first.
+  std::vector<TableHit> hits;  // The owned first, unless the best are asked for first.
   int64_t total = 0;
   bool total_is_exact = true;
   std::vector<SecretSearch> secrets;
@@ -65,6 +75,11 @@ struct Found {
   bool reranked = false;
   std::vector<std::string> warnings;
 };
+
+/// Both kinds of hit in one list, each kind in its own order. With `is_best_first` they are merged
+/// by how well they match, and a table is left out that comes after its own pipeline.
+std::vector<std::variant<const PipelineHit*, const TableHit*>> in_order(const Found& found,
+                                                                        bool is_best_first);
 
 /// No workspace and no language model can make it fail.
 Result<Found> find(const pipeline::Context& context, const Clearance& clearance,

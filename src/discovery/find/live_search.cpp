@@ -11,16 +11,18 @@
 namespace weir::discovery {
 namespace {
 
+std::string forms_of(const std::string& word, std::string_view root) {
+  // The last letter of these stems is not in every form: "citi" is also "city", "make" "making".
+  if (root.size() > 3 && (root.ends_with('i') || root.ends_with('e'))) root.remove_suffix(1);
+  return word.starts_with(root) ? std::string(root) : fmt("{}|{}", root, word);
+}
+
 /// Finds at least what the ranker takes for the term; the ranker then drops the rest. Words have
 /// only letters and digits, so they need no escaping.
 databricks::WordPattern pattern_of(const search::Term& term) {
-  std::string_view root = term.stem;
-  // The last letter of these stems is not in every form: "citi" is also "city", "make" "making".
-  if (root.size() > 3 && (root.ends_with('i') || root.ends_with('e'))) root.remove_suffix(1);
-  const std::string close =
-      term.word.starts_with(root) ? std::string(root) : fmt("{}|{}", root, term.word);
-
+  const std::string close = forms_of(term.word, term.stem);
   std::vector<std::string> loose = {close};
+  for (const search::Alias& alias : term.aliases) loose.push_back(forms_of(alias.word, alias.stem));
   if (term.may_be_mistyped()) {
     const std::u32string letters = to_code_points(search::singular(term.word));
     loose.push_back(to_utf8(letters.substr(0, search::shortest_abbreviation)));
@@ -35,7 +37,7 @@ databricks::WordPattern pattern_of(const search::Term& term) {
   return {close, join(loose, "|")};
 }
 
-search::Document document_of(CatalogTable table) {
+search::Document document_of(CatalogObject table) {
   search::Document document{table.name, table.comment.value_or(""), std::move(table.tags)};
   for (CatalogColumn& column : table.columns)
     document.columns.push_back({std::move(column.name), column.comment.value_or("")});
@@ -73,7 +75,7 @@ Result<search::Results> search_live(const pipeline::Context& context, const Work
   if (!found) return fail(limit.explain(found.error()));
 
   std::vector<search::Document> documents;
-  for (CatalogTable& table : found->tables) documents.push_back(document_of(std::move(table)));
+  for (CatalogObject& table : found->tables) documents.push_back(document_of(std::move(table)));
   search::Results results = search::search_documents(std::move(documents), found->visible, request);
   results.total_is_exact = !found->truncated;
   return results;

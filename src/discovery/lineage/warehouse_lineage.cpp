@@ -9,14 +9,14 @@
 namespace weir::discovery::lineage {
 namespace {
 
-Result<std::optional<mirror::MirroredTable>> look_up(const mirror::Mirror& mirror,
-                                                     const std::string& table) {
+Result<std::optional<mirror::MirroredObject>> look_up(const mirror::Mirror& mirror,
+                                                      const std::string& table) {
   const auto name = mirror::parse_table_name(table);
   if (!name) return std::nullopt;
   return mirror.table(*name);
 }
 
-std::string format_of(const CatalogTable& table) {
+std::string format_of(const CatalogObject& table) {
   return ascii_lower(table.type.contains("VIEW") || table.format.empty() ? table.type
                                                                          : table.format);
 }
@@ -58,8 +58,8 @@ Result<std::optional<Node>> WarehouseLineage::find(const std::string& table) con
   for (const auto& [mirror, workspace] : sources_) {
     const auto found = WEIR_TRY(look_up(mirror, table));
     if (!found || !found->visible) continue;
-    Node node = table_node(found->table.name.qualified(), workspace);
-    node.format = format_of(found->table);
+    Node node = table_node(found->object.name.qualified(), workspace);
+    node.format = format_of(found->object);
     return node;
   }
   return std::nullopt;
@@ -72,7 +72,7 @@ Result<std::vector<WarehouseLineage::Neighbour>> WarehouseLineage::neighbours(
   const std::string name = table.name.substr(table_prefix.size());
   for (const auto& [mirror, workspace] : sources_) {
     if (!table.workspace.empty() && table.workspace != workspace) continue;
-    std::map<std::string, std::optional<mirror::MirroredTable>> tables;
+    std::map<std::string, std::optional<mirror::MirroredObject>> tables;
     for (CatalogEdge& edge : WEIR_TRY(by_column ? mirror.column_edges(name, direction)
                                                 : mirror.table_edges(name, direction))) {
       const std::string far =
@@ -80,7 +80,7 @@ Result<std::vector<WarehouseLineage::Neighbour>> WarehouseLineage::neighbours(
       if (!tables.contains(far)) tables[far] = WEIR_TRY(look_up(mirror, far));
       const auto& mirrored = tables[far];
       Node node = table_node(far, workspace);
-      if (mirrored) node.format = format_of(mirrored->table);
+      if (mirrored) node.format = format_of(mirrored->object);
       found.push_back({std::move(node), std::move(edge)});
     }
   }

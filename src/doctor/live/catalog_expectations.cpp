@@ -46,8 +46,8 @@ Status read_annotations(Trial& trial) {
   if (!table.comment.contains(trial.definition().name)) return differs("the comment is missing");
   if (table.properties[marker + ".pipeline"] != trial.definition().name)
     return differs("the properties are missing");
-  auto tags = WEIR_TRY(databricks::metadata::read_tags(trial.connection().workspace,
-                                                       {name.catalog, name.schema, name.table}));
+  auto tags = WEIR_TRY(
+      databricks::metadata::read_tags(trial.connection().workspace, ObjectKind::table, name));
   if (tags && (*tags)[marker + "_pipeline"] == trial.definition().name) return {};
   return differs(tags ? "the tags are missing" : "the workspace has no tag API");
 }
@@ -60,32 +60,34 @@ Result<mirror::SyncReport> sync_table(const Trial& trial) {
   const auto only = [](const std::string& name) {
     return mirror::FilterPattern{.includes = {RE2::QuoteMeta(name) + "$"}};
   };
-  const mirror::MirrorSettings settings{.catalog_filter = only(trial.table().catalog),
+  const mirror::MirrorSettings settings{.include_volumes = false,
+                                        .include_functions = false,
+                                        .include_models = false,
+                                        .catalog_filter = only(trial.table().catalog),
                                         .schema_filter = only(trial.table().schema),
                                         .table_filter = only(trial.table().table),
                                         .lineage_days = 1};
   mirror::SyncReport report = WEIR_TRY(mirror::sync(
-      {context.settings, context.database, context.cancellation, [](const std::string&) {}},
-      {.secret = destinations::databricks_target(trial.definition()).credentials_secret,
-       .settings = settings}));
+      context, {.secret = destinations::databricks_target(trial.definition()).credentials_secret,
+                .settings = settings}));
   if (report.failure) return fail(*report.failure);
   if (!report.catalogs.empty() && report.catalogs.front().over_rest)
     return differs("information_schema could not be read. " + join(report.warnings, " "));
   return report;
 }
 
-Result<CatalogTable> mirrored_table(const Trial& trial) {
+Result<CatalogObject> mirrored_table(const Trial& trial) {
   WEIR_TRY(sync_table(trial));
   const mirror::Mirror mirror(
       trial.context().database,
       destinations::databricks_target(trial.definition()).credentials_secret);
   auto found = WEIR_TRY(mirror.table(trial.table()));
   if (!found) return differs("a sync did not find the table");
-  return std::move(found->table);
+  return std::move(found->object);
 }
 
 Status mirror_table(Trial& trial) {
-  const CatalogTable mirrored = WEIR_TRY(mirrored_table(trial));
+  const CatalogObject mirrored = WEIR_TRY(mirrored_table(trial));
   const size_t columns = WEIR_TRY(table_of(trial)).columns.size();
   if (mirrored.columns.size() != columns)
     return differs(fmt("the mirror has {} of the {} columns", mirrored.columns.size(), columns));
@@ -97,7 +99,7 @@ Status mirror_table(Trial& trial) {
 Status follow_rename(Trial& trial) {
   WEIR_TRY(WEIR_TRY(pipeline::open_destination(trial.context(), trial.definition()))
                ->rename_column("note", "text"));
-  const CatalogTable mirrored = WEIR_TRY(mirrored_table(trial));
+  const CatalogObject mirrored = WEIR_TRY(mirrored_table(trial));
   if (std::ranges::contains(mirrored.columns, std::string("text"), &CatalogColumn::name)) return {};
   return differs("the mirror still has the old name");
 }

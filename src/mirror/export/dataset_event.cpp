@@ -21,6 +21,11 @@ Json facet(std::string_view name, std::string_view schema_version, const Json& f
   return json;
 }
 
+std::string dataset_type(const CatalogObject& object) {
+  if (object.kind == ObjectKind::volume) return "FILE";
+  return object.type.ends_with("VIEW") ? "VIEW" : ascii_upper(to_string(object.kind));
+}
+
 Json schema_fields(const std::vector<CatalogColumn>& columns) {
   Json fields = Json::array();
   for (const CatalogColumn& column : columns) {
@@ -33,7 +38,7 @@ Json schema_fields(const std::vector<CatalogColumn>& columns) {
   return fields;
 }
 
-Json tag_fields(const CatalogTable& table) {
+Json tag_fields(const CatalogObject& table) {
   Json tags = Json::array();
   for (const auto& [key, value] : table.tags) tags.push_back({{"key", key}, {"value", value}});
   for (const CatalogColumn& column : table.columns) {
@@ -43,7 +48,7 @@ Json tag_fields(const CatalogTable& table) {
   return tags;
 }
 
-Json lineage_fields(const std::string& name_space, const CatalogTable& table,
+Json lineage_fields(const std::string& name_space, const CatalogObject& table,
                     const std::vector<CatalogEdge>& edges) {
   Json fields = Json::object();
   for (const CatalogEdge& edge : edges) {
@@ -59,14 +64,13 @@ Json lineage_fields(const std::string& name_space, const CatalogTable& table,
 
 }  // namespace
 
-Json dataset_event(const std::string& name_space, const CatalogTable& table,
+Json dataset_event(const std::string& name_space, const CatalogObject& table,
                    const std::vector<CatalogEdge>& column_edges, int64_t time_ms) {
   const std::string format = ascii_lower(table.format);
   Json facets;
   facets["schema"] = facet("Schema", "1-2-0", {{"fields", schema_fields(table.columns)}});
-  facets["datasetType"] = facet(
-      "DatasetType", "1-0-1",
-      {{"datasetType", table.type.ends_with("VIEW") ? "VIEW" : "TABLE"}, {"subType", table.type}});
+  facets["datasetType"] = facet("DatasetType", "1-0-1",
+                                {{"datasetType", dataset_type(table)}, {"subType", table.type}});
   facets["catalog"] = facet("Catalog", "1-1-0",
                             {{"framework", format.empty() ? "unity" : format},
                              {"type", "unity"},

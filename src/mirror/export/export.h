@@ -6,21 +6,25 @@
 
 #include "mirror/store/mirror.h"
 
-// Each writes one JSON document a line, in flat memory.
+// Each runs in flat memory, and all but `export_datahub` write one JSON document a line.
 namespace weir::mirror {
 
 using Output = std::function<Status(std::string_view)>;
 
-Status export_tables(const Mirror& mirror, const Output& out);
+Status export_objects(const Mirror& mirror, ObjectKind kind, const Output& out);
 
-/// `host` is the workspace's, with its port if it has one.
-Status export_openlineage(const Mirror& mirror, const std::string& host, const Output& out);
+/// Each privilege as it was granted, so without inheritance, ownership or groups' members.
+Status export_grants(const Mirror& mirror, const Output& out);
 
-/// The service, then each catalog and schema, then the tables: an order in which to send them.
+/// `host` is the workspace's, with its port if it has one. Requires a kind that a schema holds.
+Status export_openlineage(const Mirror& mirror, ObjectKind kind, const std::string& host,
+                          const Output& out);
+
+/// The service, then the catalogs, the schemas and the tables: an order in which to send them.
 Status export_openmetadata(const Mirror& mirror, const std::string& service, const Output& out);
 
-/// Each catalog with no schema, followed by each of its schemas.
-Status each_folder(const Mirror& mirror,
-                   const std::function<Status(const CatalogFolder&, const CatalogFolder*)>& use);
+/// One JSON array of metadata change proposals, for the objects of `kinds` in that order.
+Status export_datahub(const Mirror& mirror, const std::vector<ObjectKind>& kinds,
+                      const Output& out);
 
 }  // namespace weir::mirror

@@ -80,7 +80,7 @@ Json column_entities(const std::vector<CatalogColumn>& columns) {
   return entities;
 }
 
-std::string table_type(const CatalogTable& table) {
+std::string table_type(const CatalogObject& table) {
   if (table.type == "MATERIALIZED_VIEW") return "MaterializedView";
   if (table.type.ends_with("VIEW")) return "View";
   if (table.type == "STREAMING_TABLE") return "Stream";
@@ -136,25 +136,20 @@ Json service_request(const std::string& service) {
   return {{"name", entity_name(service)}, {"serviceType", "UnityCatalog"}};
 }
 
-Json database_request(const std::string& service, const CatalogFolder& catalog) {
-  Json json = described(catalog.name, catalog.comment, catalog.tags);
-  json["service"] = qualified_name({service});
+Json folder_request(const std::string& service, const CatalogObject& folder) {
+  const auto& [catalog, schema, none] = folder.name;
+  Json json = described(schema.empty() ? catalog : schema, folder.comment, folder.tags);
+  if (schema.empty()) json["service"] = qualified_name({service});
+  if (!schema.empty()) json["database"] = qualified_name({service, catalog});
   return json;
 }
 
-Json schema_request(const std::string& service, const std::string& catalog,
-                    const CatalogFolder& schema) {
-  Json json = described(schema.name, schema.comment, schema.tags);
-  json["database"] = qualified_name({service, catalog});
-  return json;
-}
-
-Json table_request(const std::string& service, const CatalogTable& table) {
+Json table_request(const std::string& service, const CatalogObject& table) {
   Json json = described(table.name.table, table.comment, without_run_stamps(table.tags));
   json["databaseSchema"] = qualified_name({service, table.name.catalog, table.name.schema});
   json["tableType"] = table_type(table);
   put_unless_empty(json, "locationPath", table.location);
-  put_if_set(json, "schemaDefinition", table.view_definition);
+  put_if_set(json, "schemaDefinition", table.definition);
   json["columns"] = column_entities(table.columns);
   for (const CatalogKey& key : table.keys)
     json["tableConstraints"].push_back(constraint_entity(service, key));

@@ -22,9 +22,8 @@ std::pair<std::string, std::string> classification_and_tag(const std::string& ke
                                                            const std::string& value);
 
 Json service_request(const std::string& service);
-Json database_request(const std::string& service, const CatalogFolder& catalog);
-Json schema_request(const std::string& service, const std::string& catalog,
-                    const CatalogFolder& schema);
-Json table_request(const std::string& service, const CatalogTable& table);
+/// A catalog is a database, and a schema a database schema.
+Json folder_request(const std::string& service, const CatalogObject& folder);
+Json table_request(const std::string& service, const CatalogObject& table);
 
 }  // namespace weir::mirror::openmetadata

@@ -15,7 +15,7 @@ TextMap reference_to(const Json& entity, const char* type) {
 }
 
 /// As the table spells it; empty where it has no such column any more.
-std::string column_named(const CatalogTable& table, const std::string& name) {
+std::string column_named(const CatalogObject& table, const std::string& name) {
   const auto found = std::ranges::find_if(table.columns, [&](const CatalogColumn& column) {
     return equal_ignoring_case(column.name, name);
   });
@@ -89,7 +89,7 @@ Status Publisher::publish(const std::string& name, const Json& request, const Ma
   return patch.empty() ? Status() : server_.patch(collection, saved.value("id", ""), patch);
 }
 
-Status Publisher::publish_lineage(const CatalogTable& source, const CatalogTable& target,
+Status Publisher::publish_lineage(const CatalogObject& source, const CatalogObject& target,
                                   const std::vector<CatalogEdge>& columns) const {
   const std::string from = name_of(source.name.qualified());
   const std::string to = name_of(target.name.qualified());

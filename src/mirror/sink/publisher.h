@@ -31,7 +31,7 @@ class Publisher {
                  const std::string& earlier_name) const;
 
   /// `columns` are the edges between the two tables.
-  Status publish_lineage(const CatalogTable& source, const CatalogTable& target,
+  Status publish_lineage(const CatalogObject& source, const CatalogObject& target,
                          const std::vector<CatalogEdge>& columns) const;
 
  private:

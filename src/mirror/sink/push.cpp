@@ -4,7 +4,6 @@
 #include "base/json.h"
 #include "base/parallel.h"
 #include "base/wording.h"
-#include "mirror/export/export.h"
 #include "mirror/export/openmetadata.h"
 #include "mirror/sink/publisher.h"
 #include "mirror/sink/pushed.h"
@@ -33,9 +32,11 @@ class Pusher {
     WEIR_TRY(
         target_.save([&] { return store_.aim_at(target_.server.url() + " " + target_.service); }));
     WEIR_TRY(push_service());
-    WEIR_TRY(each_folder(target_.mirror, [&](const auto& catalog, const CatalogFolder* schema) {
-      return tolerate(catalog.name, push_folder(catalog, schema));
-    }));
+    for (const ObjectKind kind : {ObjectKind::catalog, ObjectKind::schema}) {
+      WEIR_TRY(target_.mirror.each_object(kind, [&](const MirroredObject& each) {
+        return tolerate(each.object.name.catalog, push_folder(each.object));
+      }));
+    }
     WEIR_TRY(push_tables());
     // Now every parent is there, and has the columns that foreign keys name.
     if (std::exchange(has_loose_ends_, false) || !refused_.empty()) WEIR_TRY(push_tables());
@@ -71,12 +72,9 @@ class Pusher {
     return target_.save([&] { return store_.save({}); });
   }
 
-  Status push_folder(const CatalogFolder& catalog, const CatalogFolder* schema) {
-    const CatalogFolder& folder = schema != nullptr ? *schema : catalog;
-    const std::string name = schema != nullptr ? catalog.name + "." + schema->name : catalog.name;
-    Json request = schema != nullptr
-                       ? openmetadata::schema_request(target_.service, catalog.name, *schema)
-                       : openmetadata::database_request(target_.service, catalog);
+  Status push_folder(const CatalogObject& folder) {
+    const std::string name = full_name(folder.name);
+    Json request = openmetadata::folder_request(target_.service, folder);
     const std::string version = sha256(to_text(request) + folder.owner);
     if (const auto sent = WEIR_TRY(store_.find(name)); sent && sent->version == version) return {};
     WEIR_TRY(publisher_.define_tags(folder.tags));
@@ -93,8 +91,8 @@ class Pusher {
       after_row = outdated.back().row;
       std::vector<Parcel> parcels;
       for (const auto& [row, version] : outdated) {
-        for (MirroredTable& each : WEIR_TRY(target_.mirror.tables_at({row}))) {
-          const std::string name = each.table.name.qualified();
+        for (MirroredObject& each : WEIR_TRY(target_.mirror.objects_at({row}))) {
+          const std::string name = each.object.name.qualified();
           auto parcel = pack_table(std::move(each), version);
           if (parcel) {
             parcels.push_back(*std::move(parcel));
@@ -108,8 +106,8 @@ class Pusher {
   }
 
   /// The server refuses a foreign key to a table that it lacks, so such a key is left out.
-  Result<Parcel> pack_table(MirroredTable mirrored, std::string version) {
-    CatalogTable& table = mirrored.table;
+  Result<Parcel> pack_table(MirroredObject mirrored, std::string version) {
+    CatalogObject& table = mirrored.object;
     for (CatalogKey& key : std::exchange(table.keys, {})) {
       const auto sent = key.is_foreign() ? WEIR_TRY(store_.find(key.parent_table)) : std::nullopt;
       if (!key.is_foreign() || (sent && !sent->version.empty())) {
@@ -183,7 +181,7 @@ class Pusher {
     auto columns = WEIR_TRY(mirror.column_edges(tables.second, Direction::upstream));
     std::erase_if(columns,
                   [&](const CatalogEdge& edge) { return edge.source_table != tables.first; });
-    WEIR_TRY(publisher_.publish_lineage(ends[0].table, ends[1].table, columns));
+    WEIR_TRY(publisher_.publish_lineage(ends[0].object, ends[1].object, columns));
     return target_.save([&] { return store_.mark_lineage_sent(tables); });
   }
 

@@ -53,8 +53,9 @@ Status PushedStore::mark_deleted(const std::string& name) const {
 
 Result<std::vector<PushedStore::Outdated>> PushedStore::outdated(int64_t after_row) const {
   constexpr const char* sql = R"sql(
-    SELECT t.id, t.last_change FROM mirror_tables t
-    WHERE t.id > $2 AND t.mirror || '' = $1 AND t.presence = 'live' AND NOT EXISTS (
+    SELECT t.id, t.last_change FROM mirror_objects t
+    WHERE t.id > $2 AND t.mirror || '' = $1 AND t.presence = 'live' AND t.kind = 'table'
+    AND NOT EXISTS (
       SELECT 1 FROM mirror_pushed p
       WHERE p.table_row = t.id AND p.version = CAST(t.last_change AS TEXT))
     ORDER BY t.id LIMIT 100)sql";
@@ -67,7 +68,7 @@ Result<std::vector<PushedStore::Outdated>> PushedStore::outdated(int64_t after_r
 Result<std::vector<std::string>> PushedStore::obsolete() const {
   // A renamed table's old name stays until its new one is there to take over people's edits.
   constexpr const char* sql = R"sql(
-    SELECT p.name FROM mirror_pushed p JOIN mirror_tables t ON t.id = p.table_row
+    SELECT p.name FROM mirror_pushed p JOIN mirror_objects t ON t.id = p.table_row
     WHERE p.mirror = $1 AND (t.presence = 'deleted' OR (
       p.name <> t.catalog_name || '.' || t.schema_name || '.' || t.name
       AND (t.presence <> 'live' OR EXISTS (SELECT 1 FROM mirror_pushed n

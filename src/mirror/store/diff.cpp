@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/json.h"
-#include "mirror/store/table_json.h"
+#include "mirror/store/records.h"
 
 namespace weir::mirror {
 namespace {
@@ -54,14 +54,14 @@ class Differ {
         old_order.push_back(old.name);
         column(fmt("{}.{}", path, old.name), old, *now->second);
       } else {
-        add(fmt("{}.{}", path, old.name), to_json(old), nullptr, true);
+        add(fmt("{}.{}", path, old.name), json_of(column_record(old)), nullptr, true);
       }
     }
     for (const CatalogColumn& now : after) {
       if (old_columns.contains(now.name)) {
         new_order.push_back(now.name);
       } else {
-        add(fmt("{}.{}", path, now.name), nullptr, to_json(now));
+        add(fmt("{}.{}", path, now.name), nullptr, json_of(column_record(now)));
       }
     }
     value(path, old_order, new_order);
@@ -69,9 +69,21 @@ class Differ {
 
   void keys(const std::vector<CatalogKey>& before, const std::vector<CatalogKey>& after) {
     std::map<std::string, std::pair<Json, Json>> sides;
-    for (const CatalogKey& key : before) sides[key.name].first = to_json(key);
-    for (const CatalogKey& key : after) sides[key.name].second = to_json(key);
+    for (const CatalogKey& key : before) sides[key.name].first = json_of(key_record(key));
+    for (const CatalogKey& key : after) sides[key.name].second = json_of(key_record(key));
     for (const auto& [name, side] : sides) value("constraints." + name, side.first, side.second);
+  }
+
+  void grants(const DirectGrants& before, const DirectGrants& after) {
+    std::map<std::string, std::pair<Json, Json>> sides;
+    for (const auto& [principal, held] : before) sides[principal].first = held;
+    for (const auto& [principal, held] : after) sides[principal].second = held;
+    for (const auto& [name, side] : sides) value("grants." + name, side.first, side.second);
+  }
+
+  void policy(const std::string& path, const std::optional<PolicyFunction>& before,
+              const std::optional<PolicyFunction>& after) {
+    if (before != after) add(path, json_of(policy_record(before)), json_of(policy_record(after)));
   }
 
  private:
@@ -90,12 +102,13 @@ class Differ {
     value(path + ".nullable", before.nullable, after.nullable);
     value(path + ".comment", before.comment, after.comment);
     value(path + ".partitionIndex", before.partition_index, after.partition_index);
+    policy(path + ".mask", before.mask, after.mask);
     entries(path + ".tags", before.tags, after.tags);
     columns(path + ".fields", before.fields, after.fields);
   }
 
   void add(const std::string& path, const Json& before, const Json& after, bool breaking = false) {
-    found_.push_back({path, to_text(before), to_text(after), breaking});
+    found_.push_back({path, before, after, breaking});
   }
 
   std::vector<Difference> found_;
@@ -122,20 +135,24 @@ TextMap without_run_stamps(TextMap tags) {
   return tags;
 }
 
-std::vector<Difference> diff_tables(const CatalogTable& before, const CatalogTable& after) {
+std::vector<Difference> diff_objects(const CatalogObject& before, const CatalogObject& after) {
   Differ differ;
-  differ.value("tableId", before.id, after.id);
-  differ.value("tableType", before.type, after.type);
+  const bool is_table = after.kind == ObjectKind::table;
+  differ.value(is_table ? "tableId" : "id", before.id, after.id);
+  differ.value(is_table ? "tableType" : "type", before.type, after.type);
   differ.value("format", before.format, after.format);
   differ.value("comment", before.comment, after.comment);
   differ.value("owner", before.owner, after.owner);
   differ.value("location", before.location, after.location);
-  differ.value("viewDefinition", before.view_definition, after.view_definition);
+  differ.value(is_table ? "viewDefinition" : "definition", before.definition, after.definition);
+  differ.value("returns", before.returns, after.returns, true);
   differ.entries("properties", without_volatile(before.properties),
                  without_volatile(after.properties));
   differ.entries("tags", without_run_stamps(before.tags), without_run_stamps(after.tags));
-  differ.columns("columns", before.columns, after.columns);
+  differ.columns(is_table ? "columns" : "parameters", before.columns, after.columns);
   differ.keys(before.keys, after.keys);
+  differ.policy("rowFilter", before.row_filter, after.row_filter);
+  if (before.grants && after.grants) differ.grants(*before.grants, *after.grants);
   return differ.take();
 }
 

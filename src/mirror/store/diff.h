@@ -13,7 +13,7 @@ bool is_volatile_property(std::string_view key);
 /// Without the tags in which Weir names a run, which say nothing about the table.
 TextMap without_run_stamps(TextMap tags);
 
-/// All that differs but the name and volatile properties.
-std::vector<Difference> diff_tables(const CatalogTable& before, const CatalogTable& after);
+/// All that differs but the name, volatile properties, and grants that either side lacks.
+std::vector<Difference> diff_objects(const CatalogObject& before, const CatalogObject& after);
 
 }  // namespace weir::mirror

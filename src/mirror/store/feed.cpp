@@ -36,21 +36,27 @@ Result<int64_t> position_of(const std::string& cursor, const FeedEnds& ends) {
   if (position && *position <= ends.last && cursor == ends.cursor(*position)) return *position;
   return fail(ErrorKind::invalid, fmt("{} is not a cursor of this mirror", in_quotes(cursor)),
               "Use a cursor from an earlier reply, or none to read from the start. A mirror that "
-              "was made again, or restored from a backup, has new cursors.");
+              "was made again, restored from a backup or synced as another identity has new "
+              "cursors.");
 }
 
 Result<Change> to_change(const state::Row& row, const FeedEnds& ends) {
   const auto kind = std::ranges::find(kind_names, row.text(2)) - kind_names.begin();
   Change change{ends.cursor(row.integer(0)),
-                row.integer(1),
+                {row.integer(1)},
                 static_cast<ChangeKind>(kind),
-                row.text(3),
+                parse_object_kind(row.text(3)).value_or(ObjectKind::table),
                 row.text(4),
-                row.text(5)};
-  for (const Json& each : WEIR_TRY(parse_json(row.text(6)))) {
-    change.diff.push_back({each.value("path", ""), to_text(each.value("before", Json())),
-                           to_text(each.value("after", Json())), each.value("breaking", false)});
-  }
+                row.text(5),
+                row.text(6),
+                row.integer(7) != 0,
+                read_json<std::vector<Difference>>(WEIR_TRY(parse_json(row.text(8))))};
+  if (row.text(9).empty()) return change;
+  // One more than the most is stored, to tell that the list was cut.
+  auto& impact =
+      change.impact.emplace(read_json<std::vector<Dependent>>(WEIR_TRY(parse_json(row.text(9)))));
+  change.impact_truncated = impact.size() > most_in_impact;
+  if (change.impact_truncated) impact.resize(most_in_impact);
   return change;
 }
 
@@ -58,15 +64,20 @@ Result<Change> to_change(const state::Row& row, const FeedEnds& ends) {
 Result<std::vector<state::Row>> select_changes(const Mirror& mirror, const FeedQuery& query,
                                                int64_t low, int64_t high) {
   state::Parameters parameters = {mirror.secret(), low, high, query.limit + 1};
-  std::string conditions = query.table ? "mirror || '' = $1" : "mirror = $1";
-  if (const auto& name = query.table) {
-    conditions += R"sql( AND table_row IN (SELECT id FROM mirror_tables
+  std::string conditions = "mirror = $1";
+  if (const auto& name = query.name; name && name->table.empty()) {
+    conditions += " AND table_row + 0 = 0 AND table_name = $5";
+    parameters.emplace_back(full_name(*name));
+  } else if (name) {
+    conditions = R"sql(mirror || '' = $1 AND table_row IN (SELECT id FROM mirror_objects
       WHERE mirror = $1 AND catalog_name = $5 AND schema_name = $6 AND name = $7))sql";
     parameters.insert(parameters.end(), {name->catalog, name->schema, name->table});
   }
+  if (query.kind) conditions += fmt(" AND object_kind = '{}'", to_string(*query.kind));
   if (query.breaking_only) conditions += " AND breaking = 1";
   return mirror.database().query(fmt(R"sql(
-    SELECT position, recorded_at, kind, table_name, previous_name, table_id, diff
+    SELECT position, recorded_at, kind, object_kind, table_name, previous_name, table_id, breaking,
+      diff, impact
     FROM mirror_changes WHERE {} AND position > $2 AND position <= $3
     ORDER BY position {} LIMIT $4)sql",
                                      conditions, query.newest_first ? "DESC" : "ASC"),
@@ -76,11 +87,6 @@ Result<std::vector<state::Row>> select_changes(const Mirror& mirror, const FeedQ
 }  // namespace
 
 std::string_view to_string(ChangeKind kind) { return kind_names.at(static_cast<size_t>(kind)); }
-
-bool Change::is_breaking() const {
-  return kind == ChangeKind::deleted || kind == ChangeKind::renamed ||
-         std::ranges::any_of(diff, &Difference::breaking);
-}
 
 Result<FeedPage> read_feed(const Mirror& mirror, const FeedQuery& query) {
   const FeedEnds ends = WEIR_TRY(feed_ends(mirror));
@@ -105,32 +111,18 @@ Result<FeedPage> read_feed(const Mirror& mirror, const FeedQuery& query) {
   return page;
 }
 
-Result<std::vector<Change>> recent_changes(const Mirror& mirror, const TableName& table,
-                                           int64_t limit) {
-  return WEIR_TRY(read_feed(mirror, {.newest_first = true, .table = table, .limit = limit}))
-      .changes;
-}
-
-Json to_json(const std::vector<Difference>& diff) {
-  return json_array(diff, [](const Difference& each) {
-    Json json = {{"path", each.path},
-                 {"before", parse_json(each.before).value_or(Json())},
-                 {"after", parse_json(each.after).value_or(Json())}};
-    if (each.breaking) json["breaking"] = true;
-    return json;
-  });
-}
-
-Json to_json(const Change& change) {
-  Json json = {{"cursor", change.cursor},
-               {"time", iso_instant(change.time_ms)},
-               {"kind", to_string(change.kind)},
-               {"table", change.table}};
-  put_unless_empty(json, "previousName", change.previous_name);
-  json["tableId"] = change.table_id;
-  json["breaking"] = change.is_breaking();
-  json["diff"] = to_json(change.diff);
-  return json;
+Result<FeedPage> take_unannounced(const Mirror& mirror, int64_t limit) {
+  WEIR_TRY(mirror.database().serialize_on("announce " + mirror.secret()));
+  const FeedEnds ends = WEIR_TRY(feed_ends(mirror));
+  const auto row = WEIR_TRY(mirror.database().query_first(
+      "SELECT announced_change FROM mirrors WHERE mirror = $1", {mirror.secret()}));
+  const int64_t from = std::max(row ? row->integer(0) : 0, ends.expired);
+  if (from >= ends.last) return FeedPage();
+  FeedPage page = WEIR_TRY(
+      read_feed(mirror, {.cursor = ends.cursor(from), .breaking_only = true, .limit = limit}));
+  WEIR_TRY(mirror.database().execute("UPDATE mirrors SET announced_change = $2 WHERE mirror = $1",
+                                     {mirror.secret(), ends.last}));
+  return page;
 }
 
 }  // namespace weir::mirror

@@ -100,7 +100,53 @@ state::Migrations mirror_migrations() {
       PRIMARY KEY (mirror, name)
     );
     CREATE INDEX mirror_pushed_by_table ON mirror_pushed (table_row))sql",
-           "ALTER TABLE mirrors ADD COLUMN source TEXT NOT NULL DEFAULT ''"}};
+           "ALTER TABLE mirrors ADD COLUMN source TEXT NOT NULL DEFAULT ''",
+           R"sql(
+    ALTER TABLE mirrors ADD COLUMN identity_hash TEXT NOT NULL DEFAULT '';
+    ALTER TABLE mirrors ADD COLUMN directory TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE mirrors ADD COLUMN announced_change BIGINT NOT NULL DEFAULT 0;
+    UPDATE mirrors SET announced_change = last_change, lineage_watermark = NULL;
+    ALTER TABLE mirror_catalogs ADD COLUMN missing_views BIGINT NOT NULL DEFAULT 0;
+    DROP INDEX mirror_tables_by_presence;
+    ALTER TABLE mirror_tables RENAME TO mirror_objects;
+    ALTER TABLE mirror_objects RENAME COLUMN table_id TO object_id;
+    ALTER TABLE mirror_objects RENAME COLUMN table_type TO object_type;
+    ALTER TABLE mirror_objects ADD COLUMN kind TEXT NOT NULL DEFAULT 'table';
+    ALTER TABLE mirror_objects ADD COLUMN verified BIGINT NOT NULL DEFAULT 0;
+    CREATE INDEX mirror_objects_by_presence ON mirror_objects (mirror, presence, kind, catalog_name);
+    ALTER TABLE mirror_changes ADD COLUMN object_kind TEXT NOT NULL DEFAULT 'table';
+    ALTER TABLE mirror_changes ADD COLUMN impact TEXT NOT NULL DEFAULT '';
+    CREATE TABLE mirror_view_sources (
+      mirror TEXT NOT NULL,
+      source TEXT NOT NULL,
+      view_row BIGINT NOT NULL,
+      PRIMARY KEY (mirror, source, view_row)
+    );
+    CREATE INDEX mirror_view_sources_by_view ON mirror_view_sources (view_row);
+    CREATE TABLE mirror_reads (
+      mirror TEXT NOT NULL,
+      source_table TEXT NOT NULL,
+      source_column TEXT NOT NULL,
+      target_table TEXT NOT NULL,
+      consumer_type TEXT NOT NULL,
+      consumer_id TEXT NOT NULL,
+      day BIGINT NOT NULL,
+      reads BIGINT NOT NULL,
+      seen_at BIGINT NOT NULL,
+      last_user TEXT NOT NULL,
+      PRIMARY KEY (mirror, source_table, source_column, target_table, consumer_type, consumer_id, day)
+    );
+    CREATE INDEX mirror_reads_by_time ON mirror_reads (mirror, seen_at);
+    CREATE TABLE mirror_consumers (
+      mirror TEXT NOT NULL,
+      consumer_type TEXT NOT NULL,
+      consumer_id TEXT NOT NULL,
+      name TEXT NOT NULL DEFAULT '',
+      owner TEXT NOT NULL DEFAULT '',
+      seen_at BIGINT NOT NULL,
+      described_at BIGINT NOT NULL DEFAULT 0,
+      PRIMARY KEY (mirror, consumer_type, consumer_id)
+    ))sql"}};
 }
 
 }  // namespace weir::mirror

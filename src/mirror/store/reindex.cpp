@@ -15,15 +15,16 @@ Status clear_indexes(state::Database& database) {
 }
 
 Status reindex(state::Database& database) {
-  constexpr size_t tables_at_a_time = 500;
+  constexpr size_t batch_size = 500;
   for (const MirrorStatus& status : WEIR_TRY(list_mirrors(database))) {
     search::Index index(database, status.secret);
     std::vector<search::Document> documents;
-    WEIR_TRY(Mirror(database, status.secret).each_table([&](const MirroredTable& mirrored) {
-      if (mirrored.visible) documents.push_back(search_document(mirrored.table));
-      return documents.size() < tables_at_a_time ? Status()
-                                                 : index.put(std::exchange(documents, {}));
-    }));
+    const auto add = [&](const MirroredObject& mirrored) {
+      if (mirrored.visible) documents.push_back(search_document(mirrored.object));
+      return documents.size() < batch_size ? Status() : index.put(std::exchange(documents, {}));
+    };
+    for (const ObjectKind kind : schema_member_kinds)
+      WEIR_TRY(Mirror(database, status.secret).each_object(kind, add));
     WEIR_TRY(index.put(documents));
   }
   return {};

@@ -7,7 +7,7 @@ namespace weir::mirror {
 /// Empties the search index of every mirror.
 Status clear_indexes(state::Database& database);
 
-/// Puts every table that a mirror's secret sees into its search index.
+/// Puts every object that a mirror's secret sees into its search index.
 Status reindex(state::Database& database);
 
 /// Makes every feed refuse the cursors that it has given out, since its positions may be used

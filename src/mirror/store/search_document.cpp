@@ -16,8 +16,9 @@ void flatten(const std::vector<CatalogColumn>& columns, const std::string& prefi
 
 }  // namespace
 
-search::Document search_document(const CatalogTable& table) {
+search::Document search_document(const CatalogObject& table) {
   search::Document document{table.name, table.comment.value_or(""), without_run_stamps(table.tags)};
+  document.kind = table.kind;
   flatten(table.columns, "", document.columns);
   for (const CatalogKey& key : table.keys) {
     if (!key.is_foreign()) continue;

@@ -5,6 +5,6 @@
 
 namespace weir::mirror {
 
-search::Document search_document(const CatalogTable& table);
+search::Document search_document(const CatalogObject& table);
 
 }  // namespace weir::mirror

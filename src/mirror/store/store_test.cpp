@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "mirror/store/migrations.h"
-#include "mirror/store/table_writer.h"
+#include "mirror/store/object_writer.h"
 #include "search/index.h"
 #include "state/test_database.h"
 
@@ -10,7 +10,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-FetchedTable fetched(const std::string& name, const std::string& id) {
+FetchedObject fetched(const std::string& name, const std::string& id) {
   return {{.name = {"c", "s", name}, .id = id, .columns = {{"id", "int"}}}};
 }
 
@@ -20,28 +20,28 @@ class MirrorStore : public state::DatabaseTest {
     DatabaseTest::SetUp();
     if (IsSkipped()) return;
     must(state::migrate(database(), {mirror_migrations(), search::index_migrations()}));
-    must(ledger().save_settings("{}"));
+    must(sync_state().save_settings("{}"));
   }
 
   Mirror mirror() { return {database(), "dbx"}; }
-  Ledger ledger() { return Ledger(mirror()); }
+  SyncState sync_state() { return SyncState(mirror()); }
 
-  Status write(const std::function<Status(TableWriter&)>& work) {
+  Status write(const std::function<Status(ObjectWriter&)>& work) {
     const Mirror target = mirror();
     return database().transaction([&]() -> Status {
-      TableWriter writer = WEIR_TRY(TableWriter::begin(target, {}));
+      ObjectWriter writer = WEIR_TRY(ObjectWriter::begin(target, {}));
       WEIR_TRY(work(writer));
-      return writer.finish().transform([](const Tally&) {});
+      return writer.finish().transform([](const ChangeCounts&) {});
     });
   }
 
-  void put(const std::vector<FetchedTable>& tables) {
-    must(write([&](TableWriter& writer) { return writer.put_displacing(tables); }));
+  void put(const std::vector<FetchedObject>& tables) {
+    must(write([&](ObjectWriter& writer) { return writer.put_displacing(tables); }));
   }
 
   void remove_first(Presence presence) {
-    const KnownTable table = must(ledger().tables_in("c", "s")).front();
-    must(write([&](TableWriter& writer) { return writer.remove(table, presence); }));
+    const KnownObject table = must(sync_state().objects_in("c", "s")).front();
+    must(write([&](ObjectWriter& writer) { return writer.remove(table, presence); }));
   }
 
   std::vector<std::string> indexed() {
@@ -70,7 +70,7 @@ TEST_P(MirrorStore, RowsFeedAndIndexCommitTogetherOrNotAtAll) {
   EXPECT_THAT(indexed(), IsEmpty());
 
   put({fetched("a", "1")});
-  EXPECT_EQ(must(mirror().table({"c", "s", "a"}))->table, fetched("a", "1").table);
+  EXPECT_EQ(must(mirror().table({"c", "s", "a"}))->object, fetched("a", "1").object);
   EXPECT_THAT(indexed(), ElementsAre("c.s.a"));
 }
 
@@ -97,10 +97,10 @@ TEST_P(MirrorStore, ACursorExpiresOnlyOnceAnEntryAfterItHas) {
   const std::string behind = must(read_feed(mirror(), {})).next_cursor;
   remove_first(Presence::deleted);
   const std::string level = must(read_feed(mirror(), {})).next_cursor;
-  must(ledger().expire_changes(0));
+  must(sync_state().expire_changes(0));
   EXPECT_THAT(feed(behind), ElementsAre("deleted c.s.a"));
 
-  must(ledger().expire_changes(now_ms() + 1));
+  must(sync_state().expire_changes(now_ms() + 1));
   EXPECT_TRUE(fails_with(read_feed(mirror(), {behind}), ErrorKind::invalid, "has expired"));
   EXPECT_THAT(must(database().query("SELECT id FROM mirror_documents")), IsEmpty());
   put({fetched("b", "2")});

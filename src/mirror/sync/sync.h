@@ -1,43 +1,42 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/cancellation.h"
+#include "access/context.h"
 #include "mirror/settings.h"
 #include "mirror/sink/push.h"
-#include "mirror/store/table_writer.h"
-#include "model/settings.h"
+#include "mirror/store/object_writer.h"
 
+// A sync observes the workspace (observe.h), makes a plan for each catalog (plan.h), and applies
+// the plans (apply.h). A dry run stops after the plans.
 namespace weir::mirror {
-
-/// What a sync needs of the install. It owns none of it.
-struct Site {
-  const Settings& settings;
-  state::Database& database;
-  const Cancellation& cancellation;
-  std::function<void(const std::string&)> say;  // Called by one thread at a time.
-};
 
 struct SyncRequest {
   std::string secret;
   std::optional<MirrorSettings> settings;  // They replace the saved ones.
   bool full = false;
-  bool dry_run = false;  // It plans, and neither fetches tables nor saves anything.
+  bool dry_run = false;
   bool allow_mass_delete = false;
+};
+
+enum class SyncMode {
+  full,
+  incremental,
+  gone,  // Of a catalog that is no longer listed or wanted.
 };
 
 struct CatalogReport {
   std::string name;
-  std::string mode;  // "full", "incremental", or "gone" where it is no longer listed or wanted.
+  SyncMode mode = SyncMode::gone;
   std::string why_full;
   bool over_rest = false;
   int64_t to_fetch = 0;
   int64_t to_remove = 0;
-  /// The first few of each, as "schema.table".
+  /// The first few of each, as "schema.table", or "schema.name (volume)" for another kind.
   std::vector<std::string> some_to_fetch;
   std::vector<std::string> some_to_remove;
   std::optional<Error> error;
@@ -45,9 +44,9 @@ struct CatalogReport {
 
 struct SyncReport {
   bool is_full = false;
-  Tally changes;
+  ChangeCounts changes;
   int64_t withheld = 0;
-  int64_t tables = 0;  // In the mirror afterwards.
+  std::map<ObjectKind, int64_t> objects;  // In the mirror afterwards.
   int64_t rest_requests = 0;
   int64_t sql_requests = 0;
   std::vector<CatalogReport> catalogs;
@@ -56,14 +55,15 @@ struct SyncReport {
   std::vector<std::string> notes;  // What is not mirrored by design, which is no cause to warn.
   std::optional<Error> failure;
 
-  std::string status() const;
+  SyncOutcome outcome() const;
 };
 
 /// Brings a secret's mirror up to date, after any other sync of it has ended. It fails only where
-/// it could not begin; later failures are in the report.
-Result<SyncReport> sync(const Site& site, const SyncRequest& request);
+/// it could not begin; later failures are in the report. Where the secret now signs in as another
+/// identity, the mirror starts again from nothing.
+Result<SyncReport> sync(const access::Context& context, const SyncRequest& request);
 
 /// Waits for a running sync. Nothing outside Weir changes.
-Status delete_mirror(const Site& site, const std::string& secret);
+Status delete_mirror(const access::Context& context, const std::string& secret);
 
 }  // namespace weir::mirror

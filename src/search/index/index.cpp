@@ -68,8 +68,9 @@ class IndexChange {
       analyser_.analyse(decode(row.text(2)), -1);
       --entries_;
     }
-    WEIR_TRY(run_batch(database_, {"DELETE FROM search_entries WHERE id IN ({})", "?"},
-                       {ids.begin(), ids.end()}));
+    for (const char* sql : {"DELETE FROM search_entries WHERE id IN ({})",
+                            "DELETE FROM search_meanings WHERE id IN ({})"})
+      WEIR_TRY(run_batch(database_, {sql, "?"}, {ids.begin(), ids.end()}));
     return Postings::of(database_)->remove(ids);
   }
 
@@ -132,9 +133,16 @@ state::Migrations index_migrations() {
     CREATE TABLE search_tokens (id BIGINT PRIMARY KEY, tokens tsvector NOT NULL);
     CREATE INDEX search_tokens_inverted ON search_tokens USING gin (tokens)
       WITH (gin_pending_list_limit = 512))sql";
+  constexpr const char* meanings = R"sql(
+    CREATE TABLE search_meanings (
+      id BIGINT PRIMARY KEY,
+      scope BIGINT NOT NULL,
+      model TEXT NOT NULL,
+      signs TEXT NOT NULL
+    ))sql";
   return {.module = "search",
-          .steps = {index_tables("", fts5_table)},
-          .postgres_steps = {index_tables("COLLATE \"C\"", tsvector_table)}};
+          .steps = {index_tables("", fts5_table), meanings},
+          .postgres_steps = {index_tables("COLLATE \"C\"", tsvector_table), meanings}};
 }
 
 Status Index::put(const std::vector<Document>& documents) {
@@ -142,7 +150,7 @@ Status Index::put(const std::vector<Document>& documents) {
   TextMap wanted;
   state::Parameters names;
   for (const Document& document : documents) {
-    const std::string name = document.name.qualified();
+    const std::string name = document.key();
     if (wanted.insert_or_assign(name, encode(document)).second) names.emplace_back(name);
   }
   return database_.transaction([&]() -> Status {
@@ -162,10 +170,9 @@ Status Index::put(const std::vector<Document>& documents) {
   });
 }
 
-Status Index::remove(const std::vector<TableName>& names) {
-  if (names.empty()) return {};
-  std::set<std::string> distinct;
-  for (const TableName& name : names) distinct.insert(name.qualified());
+Status Index::remove(const std::vector<std::string>& keys) {
+  if (keys.empty()) return {};
+  const std::set<std::string> distinct(keys.begin(), keys.end());
   return database_.transaction([&]() -> Status {
     IndexChange change = WEIR_TRY(IndexChange::begin(database_, secret_));
     WEIR_TRY(change.remove(WEIR_TRY(change.saved({distinct.begin(), distinct.end()}))));
@@ -179,6 +186,8 @@ Status Index::clear() {
         "DELETE FROM search_scopes WHERE secret = $1 RETURNING id", {secret_}));
     if (!scope) return {};
     WEIR_TRY(database_.execute("DELETE FROM search_words WHERE scope = $1", {scope->integer(0)}));
+    WEIR_TRY(
+        database_.execute("DELETE FROM search_meanings WHERE scope = $1", {scope->integer(0)}));
     std::vector<EntryId> ids;
     for (const state::Row& row : WEIR_TRY(database_.query(
              "DELETE FROM search_entries WHERE scope = $1 RETURNING id", {scope->integer(0)}))) {

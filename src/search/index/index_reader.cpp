@@ -19,6 +19,7 @@ class WordSearch {
     state::Parameters stems;
     for (const Term& term : query.terms) {
       stems.emplace_back(term.stem);
+      for (const Alias& alias : term.aliases) stems.emplace_back(alias.stem);
       for (const std::string& compound : term.compounds) stems.emplace_back(stem_of(compound));
     }
     return among("stem", std::move(stems));

@@ -42,7 +42,7 @@ TEST_P(IndexTest, KeepsTokensAndCountsInStepWithItsEntries) {
   EXPECT_EQ(counted_words(), "c2 items1 orders1 price1 s2 total1");
   EXPECT_EQ(having(1, Zone::body, "total"), 1);
 
-  must(index.remove({{"c", "s", "items"}, {"c", "s", "items"}, {"c", "s", "unknown"}}));
+  must(index.remove({"c.s.items", "c.s.items", "c.s.unknown"}));
   EXPECT_EQ(counted_words(), "c1 orders1 price1 s1");
   EXPECT_EQ(having(1, Zone::body, "total"), 0);
 }

@@ -14,20 +14,20 @@ std::vector<Lookup> plan_lookups(const Matcher& matcher, const Lexicon& lexicon,
                                  const Tokens& tokens) {
   std::vector<Lookup> lookups;
   for (size_t term = 0; term < matcher.query().terms.size(); ++term) {
-    for (const bool in_part : {false, true}) {
+    for (const bool is_loose : {false, true}) {
       Lookup lookup{term};
-      for (const Reading& reading : matcher.readings(term)) {
-        if ((reading.likeness == Likeness::part) != in_part) continue;
-        lookup.gain = std::max(lookup.gain, matcher.share(term) * reading.quality);
-        lookup.documents += reading.documents;
+      for (const Expansion& expansion : matcher.expansions(term)) {
+        if ((expansion.quality < 0.75) != is_loose) continue;
+        lookup.gain = std::max(lookup.gain, matcher.share(term) * expansion.quality);
+        lookup.documents += expansion.documents;
         for (const auto& [word, known] : lexicon.words) {
-          if (known.stem != reading.stem) continue;
+          if (known.stem != expansion.stem) continue;
           lookup.whole_name.push_back(tokens.called(word));
           lookup.documents_at_least = std::max(lookup.documents_at_least, known.documents);
         }
-        lookup.in_name.push_back(tokens.stem(Zone::name, reading.stem));
-        lookup.elsewhere.push_back(tokens.stem(Zone::place, reading.stem));
-        lookup.elsewhere.push_back(tokens.stem(Zone::body, reading.stem));
+        lookup.in_name.push_back(tokens.stem(Zone::name, expansion.stem));
+        lookup.elsewhere.push_back(tokens.stem(Zone::place, expansion.stem));
+        lookup.elsewhere.push_back(tokens.stem(Zone::body, expansion.stem));
       }
       if (!lookup.in_name.empty()) lookups.push_back(std::move(lookup));
     }

@@ -13,7 +13,7 @@ using TokenList = std::vector<std::string>;
 /// each, which takes about a microsecond.
 constexpr int64_t postings_budget = 6'000;
 
-/// The readings of one term that are close to it, or those that are not.
+/// The expansions of one term that are close to it, or those that are not.
 struct Lookup {
   size_t term = 0;
   double gain = 0;

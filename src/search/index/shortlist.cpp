@@ -137,7 +137,8 @@ Result<Shortlist> make_shortlist(IndexReader& index, const Matcher& matcher, con
 
   int64_t commonest = 0;
   for (const auto& [word, known] : lexicon.words) {
-    if (!matcher.read(word).empty()) commonest = std::max(commonest, known.documents);
+    if (!matcher.expansions_matching(word).empty())
+      commonest = std::max(commonest, known.documents);
   }
   shortlist.at_least = commonest;
   shortlist.unasked = strong_together(lookups, bar);

@@ -13,7 +13,7 @@
 namespace weir::search {
 namespace {
 
-constexpr size_t most_readings = 12;
+constexpr size_t most_expansions = 12;
 
 /// Whether one letter was changed, added or left out, or two neighbours were swapped.
 bool within_one_edit(std::string_view first, std::string_view second) {
@@ -50,6 +50,16 @@ class Comparison {
     const std::string_view wanted = singular(term_.word);
     if (stem == term_.stem || compounds_.contains(stem)) return {{same, 1}};
     if (is_number_) return std::nullopt;
+    const auto found = in_spelling(word, wanted);
+    const auto other = std::ranges::find(term_.aliases, stem, &Alias::stem);
+    if (other == term_.aliases.end() || (found && found->second >= other->quality)) return found;
+    return {{alias, other->quality}};
+  }
+
+ private:
+  std::optional<std::pair<Likeness, double>> in_spelling(const std::string& word,
+                                                         std::string_view wanted) const {
+    using enum Likeness;
     if (forgives_ && (within_one_edit(term_.word, word) ||
                       (wanted.size() >= 4 && within_one_edit(wanted, singular(word)))))
       return {{typo, 0.8}};
@@ -63,7 +73,6 @@ class Comparison {
     return std::nullopt;
   }
 
- private:
   const Term& term_;
   bool is_number_;
   bool forgives_ = false;
@@ -72,25 +81,25 @@ class Comparison {
 };
 
 /// The best first, and then the most common.
-std::vector<Reading> readings_of(size_t index, const Term& term, const Lexicon& lexicon) {
+std::vector<Expansion> expansions_of(size_t index, const Term& term, const Lexicon& lexicon) {
   const Comparison comparison(term, lexicon);
-  std::map<std::string, Reading> by_stem;
+  std::map<std::string, Expansion> by_stem;
   for (const auto& [word, known] : lexicon.words) {
     const auto likeness = comparison.with(word, known.stem);
     if (!likeness) continue;
-    Reading& reading = by_stem[known.stem];
-    if (reading.documents == 0 || likeness->second > reading.quality)
-      reading = {index, known.stem, likeness->first, likeness->second, reading.documents};
-    reading.documents += known.documents;
+    Expansion& expansion = by_stem[known.stem];
+    if (expansion.documents == 0 || likeness->second > expansion.quality)
+      expansion = {index, known.stem, likeness->first, likeness->second, expansion.documents};
+    expansion.documents += known.documents;
   }
-  std::vector<Reading> readings;
-  readings.reserve(by_stem.size());
-  for (auto& [stem, reading] : by_stem) readings.push_back(std::move(reading));
-  std::ranges::stable_sort(readings, std::greater(), [](const Reading& reading) {
-    return std::pair(reading.quality, reading.documents);
+  std::vector<Expansion> expansions;
+  expansions.reserve(by_stem.size());
+  for (auto& [stem, expansion] : by_stem) expansions.push_back(std::move(expansion));
+  std::ranges::stable_sort(expansions, std::greater(), [](const Expansion& expansion) {
+    return std::pair(expansion.quality, expansion.documents);
   });
-  readings.resize(std::min(readings.size(), most_readings));
-  return readings;
+  expansions.resize(std::min(expansions.size(), most_expansions));
+  return expansions;
 }
 
 }  // namespace
@@ -125,9 +134,10 @@ Matcher::Matcher(const Query& query, const Lexicon& lexicon) : query_(query) {
   double sum = 0;
   for (size_t i = 0; i < query.terms.size(); ++i) {
     double having = 0;
-    for (const Reading& reading : readings_.emplace_back(readings_of(i, query.terms[i], lexicon))) {
-      having += reading.quality * static_cast<double>(reading.documents);
-      by_stem_[reading.stem].push_back(reading);
+    for (const Expansion& expansion :
+         expansions_.emplace_back(expansions_of(i, query.terms[i], lexicon))) {
+      having += expansion.quality * static_cast<double>(expansion.documents);
+      by_stem_[expansion.stem].push_back(expansion);
     }
     const double rarity = std::log(1 + all / (1 + std::min(having, all)));
     sum += shares_.emplace_back(query.terms[i].weight * std::pow(rarity, 1.25));
@@ -135,7 +145,7 @@ Matcher::Matcher(const Query& query, const Lexicon& lexicon) : query_(query) {
   for (double& share : shares_) share /= sum;
 }
 
-std::span<const Reading> Matcher::read(const std::string& word) const {
+std::span<const Expansion> Matcher::expansions_matching(const std::string& word) const {
   const auto [entry, is_new] = by_word_.try_emplace(word);
   if (is_new) {
     if (const auto found = by_stem_.find(stem_of(word)); found != by_stem_.end())

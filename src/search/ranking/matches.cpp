@@ -32,14 +32,14 @@ std::vector<Match> matches_in(const Matcher& matcher, const Document& document) 
   for_each_passage(document, [&](const Passage& passage) {
     Match match{.field = passage.field};
     for (const Word& word : words_of(passage.text)) {
-      const std::span<const Reading> readings = matcher.read(word.text);
-      if (readings.empty()) continue;
+      const std::span<const Expansion> expansions = matcher.expansions_matching(word.text);
+      if (expansions.empty()) continue;
       match.ranges.push_back({count_code_points(passage.text.substr(0, word.begin)),
                               count_code_points(passage.text.substr(0, word.end))});
-      for (const Reading& reading : readings) {
-        const std::string& asked = matcher.query().terms[reading.term].word;
+      for (const Expansion& expansion : expansions) {
+        const std::string& asked = matcher.query().terms[expansion.term].word;
         if (!std::ranges::contains(match.words, asked)) match.words.push_back(asked);
-        match.forgives_typo |= reading.likeness == Likeness::typo;
+        match.forgives_typo |= expansion.likeness == Likeness::typo;
       }
     }
     if (match.ranges.empty()) return;

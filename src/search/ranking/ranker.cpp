@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 
 #include "base/text.h"
@@ -19,6 +20,10 @@ constexpr double schema_weight = 0.7;
 constexpr double join_weight = 0.2;
 constexpr size_t most_strong_matches = 10;
 
+// The benchmark has neither embeddings nor use, so these two are judgements.
+constexpr double meaning_weight = 0.6;  // Of the nearest document: less than a word in a column.
+constexpr double use_weight = 0.05;     // The gain for each tenfold in reads.
+
 /// In the order of `Field`.
 constexpr std::array field_weights = {name_weight, 1.0, 0.3, 0.8, 1.0, 1.0, 0.5, 0.6};
 using FieldScores = std::array<double, field_weights.size()>;
@@ -31,21 +36,21 @@ double coverage_factor(Field field, size_t matched, size_t words) {
 
 std::vector<double> term_scores(const Matcher& matcher, const Document& document) {
   std::vector<FieldScores> best(matcher.query().terms.size());
-  std::vector<Reading const*> found;
+  std::vector<Expansion const*> found;
   for_each_passage(document, [&](const Passage& passage) {
     const std::vector<Word> words = words_of(passage.text);
     size_t matched = 0;
     found.clear();
     for (const Word& word : words) {
-      const std::span<const Reading> readings = matcher.read(word.text);
-      matched += readings.empty() ? 0 : 1;
-      for (const Reading& reading : readings) found.push_back(&reading);
+      const std::span<const Expansion> expansions = matcher.expansions_matching(word.text);
+      matched += expansions.empty() ? 0 : 1;
+      for (const Expansion& expansion : expansions) found.push_back(&expansion);
     }
     const auto field = static_cast<size_t>(passage.field);
-    for (const Reading* reading : found) {
-      const double score = field_weights[field] * reading->quality *
+    for (const Expansion* expansion : found) {
+      const double score = field_weights[field] * expansion->quality *
                            coverage_factor(passage.field, matched, words.size());
-      best[reading->term][field] = std::max(best[reading->term][field], score);
+      best[expansion->term][field] = std::max(best[expansion->term][field], score);
     }
   });
   std::vector<double> scores;
@@ -75,7 +80,7 @@ std::string schema_of(const Ranker::Candidate& candidate) {
 }  // namespace
 
 void Ranker::add(Document document) {
-  const auto [entry, is_new] = by_name_.try_emplace(document.name.qualified());
+  const auto [entry, is_new] = by_name_.try_emplace(document.key());
   if (!is_new) return;
   Candidate& candidate = candidates_.emplace_back(std::move(document));
   if (request_.standing) candidate.standing = request_.standing(candidate.document);
@@ -85,6 +90,17 @@ void Ranker::add(Document document) {
   entry->second = &candidate;
   for (const ForeignKey& key : candidate.document.foreign_keys)
     children_[key.parent.qualified()].insert(entry->first);
+}
+
+void Ranker::set_closeness(const std::string& key, double closeness) {
+  const auto found = by_name_.find(key);
+  if (found == by_name_.end()) return;
+  found->second->own += meaning_weight * (closeness - found->second->closeness);
+  found->second->closeness = closeness;
+}
+
+void Ranker::set_reads(const std::string& key, int64_t reads) {
+  if (const auto found = by_name_.find(key); found != by_name_.end()) found->second->reads = reads;
 }
 
 const Ranker::Candidate* Ranker::find(const TableName& name) const {
@@ -135,7 +151,8 @@ std::vector<Ranker::Ranked> Ranker::ranked() const {
     const double around = request_.schemas_count ? std::reduce(schema.begin(), schema.end()) : 0;
     const double score = candidate->own + schema_weight * around +
                          (joined == nullptr ? 0 : join_weight * joined->own);
-    hits.push_back({candidate, score, candidate->matches() ? nullptr : joined});
+    const double use = 1 + use_weight * std::log10(1 + static_cast<double>(candidate->reads));
+    hits.push_back({candidate, score * use, candidate->matches() ? nullptr : joined});
   }
   std::ranges::stable_sort(hits, std::greater(), [](const Ranked& hit) {
     const Candidate& candidate = *hit.candidate;
@@ -149,12 +166,15 @@ Hit Ranker::explain(const Ranked& ranked) const {
   const Document& document = candidate.document;
   Hit hit{document, candidate.standing, candidate.exactness, ranked.score,
           matches_in(matcher_, document)};
+  hit.own_score = candidate.own;
+  hit.is_near_in_meaning = candidate.closeness > 0;
+  hit.reads = candidate.reads;
   if (ranked.joined_to != nullptr) hit.joined_to = ranked.joined_to->document.name;
   for (const ForeignKey& key : document.foreign_keys) {
     if (find(key.parent) != nullptr)
       hit.joins.push_back({key.parent, key.columns, key.parent_columns, true});
   }
-  const auto children = children_.find(document.name.qualified());
+  const auto children = children_.find(document.key());
   if (children == children_.end()) return hit;
   for (const std::string& name : children->second) {
     const Candidate* other = by_name_.at(name);

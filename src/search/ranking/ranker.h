@@ -24,6 +24,8 @@ class Ranker {
     Exactness exactness = Exactness::none;
     std::vector<double> terms;  // What each adds to `own`.
     double own = 0;
+    double closeness = 0;  // In meaning. It is a part of `own`.
+    int64_t reads = 0;
 
     bool matches() const { return own > 0 || exactness != Exactness::none; }
   };
@@ -37,8 +39,11 @@ class Ranker {
   /// Both must outlive it.
   Ranker(const Matcher& matcher, const Request& request) : matcher_(matcher), request_(request) {}
 
-  /// Ignores a document whose name it has.
+  /// Ignores a document whose key it has.
   void add(Document document);
+  /// These two ignore a key that it lacks.
+  void set_closeness(const std::string& key, double closeness);
+  void set_reads(const std::string& key, int64_t reads);
   const Candidate* find(const TableName& name) const;
   size_t count(const std::function<bool(const Candidate&)>& holds) const;
 
@@ -55,7 +60,7 @@ class Ranker {
   const Matcher& matcher_;
   const Request& request_;
   std::deque<Candidate> candidates_;
-  std::map<std::string, const Candidate*> by_name_;
+  std::map<std::string, Candidate*> by_name_;
   std::map<std::string, std::set<std::string>> children_;  // Names, by their parent's.
 };
 

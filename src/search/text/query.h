@@ -6,6 +6,13 @@
 
 namespace weir::search {
 
+/// Another word for a term.
+struct Alias {
+  std::string word;
+  std::string stem;
+  double quality = 1;  // What a match on it is worth, where one on the term itself is worth 1.
+};
+
 /// One word of a query that is looked for.
 struct Term {
   std::string word;
@@ -14,6 +21,7 @@ struct Term {
   double weight = 1;
   /// It and a neighbour as one word, since catalogs lose the capitals of "OrderLines".
   std::vector<std::string> compounds;
+  std::vector<Alias> aliases;
 
   bool may_be_mistyped() const;
 };

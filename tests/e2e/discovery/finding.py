@@ -39,7 +39,8 @@ def save_pipeline(weir, name, columns=("id",), table=None, database=None, **rest
 
 
 def find(weir, query, *flags, **options):
-    return weir.ok("find", query, "--unity-catalog", *flags, **options)
+    """In the order that REST and MCP have by default."""
+    return weir.ok("find", query, "--unity-catalog", "--order", "kind", *flags, **options)
 
 
 def names(reply):

@@ -8,15 +8,19 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class ModelServer:
     """Answers chat completions with `answer`: a text, or a function of the request's body.
 
+    Embeddings come from `embed`, a function of a text.
+
     A `status` other than 200 is answered instead, with a message that echoes the key, as real
     servers' messages do. `requests` holds the bodies that were accepted.
     """
 
     key = "model-key-4f1c"
     model = "small-model"
+    embedding_model = "small-embedder"
 
     def __init__(self):
         self.answer = ""
+        self.embed = None
         self.status = 200
         self.requests = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -37,13 +41,20 @@ class ModelServer:
         self._server.server_close()
 
     def reply(self, path, authorization, body):
-        if path != "/v1/chat/completions" or body.get("model") != self.model:
+        models = {"/v1/chat/completions": self.model, "/v1/embeddings": self.embedding_model}
+        if path not in models or body.get("model") != models[path]:
             return 404, {"error": {"message": "no such path or model"}}
         if authorization != f"Bearer {self.key}":
             return 401, {"error": {"message": f"incorrect key: {authorization}"}}
         self.requests.append(body)
         if self.status != 200:
             return self.status, {"error": {"message": f"refused for {authorization}"}}
+        if path == "/v1/embeddings":
+            data = [
+                {"object": "embedding", "index": index, "embedding": self.embed(text)}
+                for index, text in enumerate(body["input"])
+            ]
+            return 200, {"object": "list", "model": self.embedding_model, "data": data[::-1]}
         text = self.answer(body) if callable(self.answer) else self.answer
         choice = {
             "index": 0,

@@ -41,12 +41,12 @@ def test_a_fresh_mirror_answers_alone_and_a_stale_one_only_as_a_last_resort(weir
 
 def test_the_index_follows_each_sync(weir, ws, dbx):
     weir.ok("sync", "dbx")
-    ws.rename("main.hr.salaries", "main.hr.wages")
+    ws.rename("main.hr.salaries", "main.hr.stipends")
     ws.table("main.sales.customers").column("id").tags["class"] = "sensitive"
     ws.table("main.sales.orders").comment = None
     weir.ok("sync", "dbx")
     assert names(find(weir, "salaries purchase")) == []
-    assert names(find(weir, "wages")) == ["main.hr.wages"]
+    assert names(find(weir, "stipends")) == ["main.hr.stipends"]
     assert find(weir, "sensitive")["results"][0]["matchedColumns"] == ["id"]
 
     weir.ok("secret", "delete", "dbx")

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.e2e.discovery.finding import names, save_pipeline, set_secret
+from tests.e2e.discovery.finding import find, names, save_pipeline, set_secret
 from tests.e2e.taps.steps import command_tap
 
 BROWSE = "/unity-catalog/browse"
@@ -15,7 +15,7 @@ def test_rest_and_mcp_answer_as_the_command_line_does(weir, ws, dbx, server):
     weir.ok("sync", "dbx")
     set_secret(weir, ws, "bare", warehouse="")
 
-    found = weir.ok("find", "orders", "--unity-catalog")
+    found = find(weir, "orders")
     assert names(found) == ["orders", "main.sales.customers", "main.sales.orders"]
     assert server.get("/catalog/find", query="orders", includeUnityCatalog="true") == found
     described = weir.ok("describe", "main.sales.orders")

@@ -25,6 +25,7 @@ def test_a_hit_says_why_it_matched_and_what_it_joins(weir, ready):
     assert customers == {
         "name": "main.sales.customers",
         "source": "unity-catalog",
+        "kind": "table",
         "secret": "dbx",
         "tags": {"tier": "gold"},
         "why": '"custmer" in its name, but for a typo; "email" in column emailAddress',
@@ -103,7 +104,7 @@ def test_pipelines_come_first_then_owned_tables_then_the_rest(weir, ws, ready):
     assert (one_each["count"], one_each["totalMatches"]) == (2, 5)
     assert one_each["results"][0].pop("source") == "datris"
     ws.clear_log()
-    plain = weir.ok("find", "refund")
+    plain = weir.ok("find", "refund", "--mirrors", "skip")
     assert plain == {"results": one_each["results"][:1], "count": 1, "totalMatches": 1}
     assert ws.requests() == []
 

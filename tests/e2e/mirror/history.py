@@ -3,8 +3,9 @@
 import contextlib
 import random
 
-from tests.e2e.mirror.mirrored import READ
+from tests.e2e.mirror.mirrored import OTHER_KINDS, READ
 from tests.workspace.catalog.objects import PrimaryKey
+from tests.workspace.catalog.types import Policy
 from tests.workspace.errors import ApiError, SqlError
 
 CATALOGS = ["main", "cat-a-log", "third"]
@@ -25,6 +26,8 @@ class History:
         for _ in range(12):
             self.step(self.set_primary_key)
             self.step(self.add_foreign_key)
+            self.step(self.create_other)
+            self.step(self.create_other)
 
     def step(self, edit=None):
         edits = (
@@ -33,6 +36,8 @@ class History:
         edits += [self.drop, self.undrop, self.recreate, self.swap, self.describe, self.give_away]
         edits += [self.change_column, self.set_primary_key, self.change_grant, self.change_grant]
         edits += [self.edit_folder, self.false_alarm, self.pass_time, self.rename_key_column]
+        edits += [self.create_other, self.drop_other, self.rename_other, self.describe_folder]
+        edits += [self.edit_other, self.grant_to_others, self.set_policy] * 2
         # An edit may meet a name that is taken, or nothing to edit.
         with self.ws.editing(), contextlib.suppress(ApiError, SqlError, IndexError):
             (edit or self.random.choice(edits))()
@@ -151,6 +156,55 @@ class History:
     def false_alarm(self):
         alarm = self.pick([{"status": 403}, {"metastore_id": "another"}, {}])
         self.ws.record_audit("deleteTable", self.table().full_name, **alarm)
+
+    def other(self):
+        return self.pick(self.ws.objects(self.pick(OTHER_KINDS)))
+
+    def create_other(self):
+        """Under the names that tables have too."""
+        kind = self.pick(OTHER_KINDS)
+        name = ".".join(map(self.pick, (CATALOGS, SCHEMAS, TABLES)))
+        made = getattr(self.ws, f"add_{kind}")(name)
+        self.ws.grant(self.reader, "READ VOLUME" if kind == "volume" else "EXECUTE", made)
+        self.ws.grant(self.reader, READ.removesuffix(", SELECT"), made.parent.parent)
+
+    def drop_other(self):
+        self.ws.drop(self.other(), audited=self.random.random() < 0.7)
+
+    def rename_other(self):
+        moved = self.pick(self.ws.objects("volume"))
+        self.ws.rename(moved, f"{moved.parent.full_name}.{self.pick(TABLES)}")
+
+    def edit_other(self):
+        edited = self.other()
+        field = self.pick(["comment", "owner", "own"])
+        if field == "comment":
+            edited.comment = self.pick(TEXTS)
+        elif field == "owner":
+            edited.owner = self.pick(["ann", "crew"])
+        elif edited.kind == "Volume":
+            edited.tags = self.pick([{}, {"x": "one"}, {"x": ""}])
+        elif edited.kind == "Function":
+            edited.definition = self.pick(["1", "2"])
+            edited.parameters = self.ws.columns(f"p {self.pick(TYPES)}")[: self.random.randrange(2)]
+
+    def describe_folder(self):
+        folder = self.pick(list(self.table().chain())[1:])
+        folder.comment, folder.owner = self.pick(TEXTS), self.pick(["ann", "ann", "crew"])
+
+    def grant_to_others(self):
+        """The reader sees those to its group, and the rest only where that group is an owner."""
+        target = self.pick(self.pick([self.table, self.other])().chain())
+        privilege = "EXECUTE" if target.kind == "Function" else "APPLY TAG"
+        self.pick([self.ws.grant, self.ws.revoke])(self.pick(["crew", "ann"]), privilege, target)
+
+    def set_policy(self):
+        table = self.table()
+        policy = self.pick([None, Policy("main.a.f"), Policy("main.a.f", ("id",)), Policy("c.a.g")])
+        if self.random.random() < 0.5:
+            table.row_filter = policy
+        else:
+            self.pick(table.columns).mask = policy
 
     def pass_time(self):
         self.ws.clock.advance(hours=self.pick([1, 30]))

@@ -112,8 +112,9 @@ def test_the_system_catalog_is_mirrored_only_on_request(shop):
 def test_what_is_switched_off_costs_no_request(ws, shop):
     ws.table("main.shop.orders").tags["tier"] = "gold"
     off = dict.fromkeys(("includeTags", "includeLineage", "markDeletedTables"), False)
+    off |= {f"include{kind}": False for kind in ("Volumes", "Functions", "Models", "Grants")}
     shop.sync(reconcile="never", **off)
-    assert not ws.statements("_tags|system.access|xxhash")
+    assert not ws.statements("_tags|system.access|xxhash|_privileges|volumes|routines")
     assert not ws.count(path="tag")
     assert shop.export()["main.shop.orders"]["tags"] == {}
     assert shop.sync()["requests"] == {"rest": 2, "sql": 2}

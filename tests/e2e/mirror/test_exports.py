@@ -1,9 +1,15 @@
 """Exports validate against the schemas that their projects publish."""
 
+import json
+import os
+from pathlib import Path
+
 import pytest
 
 from tests.e2e.mirror.openmetadata import check_table
+from tests.e2e.mirror.pegasus import check_proposals
 from tests.e2e.mirror.schemas import check_openlineage, check_openmetadata
+from tests.workspace.catalog.types import Policy
 
 COLUMNS = """id BIGINT COMMENT 'The key', tiny TINYINT, code VARCHAR(3), blob BINARY, day DATE,
     price DECIMAL(10,2), at TIMESTAMP, local TIMESTAMP_NTZ, `a::b` VARIANT, tags MAP<STRING, INT>,
@@ -45,3 +51,50 @@ def test_openmetadata_entities_are_valid(rich, test_data):
     assert table["columns"][0]["tags"][0]["tagFQN"] == 'UNITY_CATALOG_TAGS."class.us_ssn"'
     assert view["tableType"] == "MaterializedView"
     assert view["tableConstraints"][0]["referredColumns"] == ["dbx.main.s.t.id"]
+
+
+@pytest.fixture
+def proposals(ws, weir, rich):
+    ws.add_volume("main.s.t", comment="Files")
+    ws.add_function("main.s.f", "x INT")
+    ws.add_model("main.s.m", comment="A model")
+    ws.add_table("main.s.a,(b)", "id INT").column("id").mask = Policy("main.s.f")
+    rich.sync()
+    return weir.run("export", "dbx", "--format", "datahub").stdout
+
+
+def test_datahub_proposals_cover_every_kind(proposals):
+    aspects = {
+        (p["entityUrn"], p["aspectName"]): p["aspect"]["json"] for p in json.loads(proposals)
+    }
+    urn = "urn:li:dataset:(urn:li:dataPlatform:databricks,{},PROD)".format
+    names = ("main.s.t", "main.s.v", "volume/main.s.t", "function/main.s.f", "main.s.a%2C%28b%29")
+    kinds = [aspects[urn(name), "subTypes"]["typeNames"] for name in names]
+    assert kinds == [["Table"], ["View"], ["Volume"], ["Function"], ["Table"]]
+    schema = aspects[urn("main.s.t"), "container"]["container"]
+    catalog = aspects[schema, "container"]["container"]
+    assert aspects[catalog, "containerProperties"]["name"] == "main"
+    assert aspects[urn("main.s.t"), "schemaMetadata"]["fields"][-1]["fieldPath"] == "items.a:1.x"
+    lineage = aspects[urn("main.s.v"), "upstreamLineage"]
+    assert lineage["upstreams"] == [{"dataset": urn("main.s.t"), "type": "VIEW"}]
+    assert lineage["fineGrainedLineages"][0]["upstreams"] == [
+        f"urn:li:schemaField:({urn('main.s.t')},id)"
+    ]
+    model = urn("main.s.m").replace("dataset", "mlModelGroup")
+    assert aspects[model, "mlModelGroupProperties"]["description"] == "A model"
+
+
+@pytest.mark.skipif("WEIR_TEST_DATAHUB" not in os.environ, reason="it needs DataHub's source")
+def test_datahub_proposals_are_valid(proposals):
+    source = Path(os.environ["WEIR_TEST_DATAHUB"])
+    check_proposals(source, proposals)
+    with pytest.raises(AssertionError):
+        check_proposals(source, proposals.replace('"nativeDataType"', '"nativeType"'))
+
+
+def test_other_kinds_are_openlineage_datasets_too(weir, rich, proposals, test_data):
+    for kind in ("volume", "function", "model"):
+        [event] = rich.lines("openlineage", "--kind", kind)
+        check_openlineage(test_data, event)
+    refused = weir.run("export", "dbx", "--format", "openmetadata", "--kind", "grant")
+    assert "--format jsonl" in refused.stderr

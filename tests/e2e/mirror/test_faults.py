@@ -14,7 +14,7 @@ from tests.support.server import eventually
         {"path": "/schemas$"},
         {"path": "/tables/main.shop.orders"},
         {"path": "/tables/main.hr.people"},
-        {"statement": "last_altered >="},
+        {"statement": "column_name FROM"},
         {"statement": "bit_xor"},
         {"statement": "max.altered"},
     ],

@@ -17,10 +17,10 @@ def test_a_quiet_sync_costs_the_same_however_many_schemas_there_are(ws, mirror):
     assert result["mode"] == "incremental"
     assert mirror.news() == []
     assert result["requests"] == {
-        "rest": ws.count(path="unity-catalog"),
+        "rest": ws.count(path="unity-catalog|scim"),
         "sql": len(ws.statements()),
     }
-    assert result["requests"] == {"rest": 1 + 2, "sql": 4 + 3 * 2}
+    assert result["requests"] == {"rest": 5 + 2, "sql": 4 + 2}
 
 
 @pytest.mark.parametrize("schemas", [1, 20])
@@ -100,6 +100,8 @@ def test_daily_reconciling_finds_a_silent_edit_within_a_day(ws, shop):
 
 def test_an_audit_row_is_only_a_hint(ws, shop):
     shop.grant_by_table(*ws.tables())
+    shop.sync()
+    shop.news()
     with pytest.raises(SqlError):
         ws.sql("DROP TABLE main.shop.orders", user=shop.reader)
     ws.record_audit("deleteTable", "main.shop.orders", metastore_id="another")

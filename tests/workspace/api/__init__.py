@@ -3,6 +3,8 @@
 from . import (
     auth,
     catalog,
+    consumers,
+    directory,
     external_lineage,
     external_metadata,
     files,
@@ -18,6 +20,8 @@ ROUTES = [
     *statements.routes,
     *results.routes,
     *catalog.routes,
+    *consumers.routes,
+    *directory.routes,
     *files.routes,
     *permissions.routes,
     *tags.routes,

@@ -1,7 +1,7 @@
 """Getting and listing Unity Catalog's objects."""
 
 from ..catalog.metastore import DEFAULT_CATALOG
-from ..catalog.objects import Catalog, Schema, Securable, Table, Volume
+from ..catalog.objects import Catalog, Function, Model, Schema, Securable, Table, Volume
 from ..catalog.privileges import APPLICABLE, holds, require_sight, sees
 from ..errors import denied, invalid, not_found
 from ..state import WORKSPACE_ID, State
@@ -57,6 +57,26 @@ def list_volumes(state: State, request: Request):
     return _list(state, request, Volume, _named_schema(state, request))
 
 
+@routes.on("GET", "/functions")
+def list_functions(state: State, request: Request):
+    return _list(state, request, Function, _named_schema(state, request))
+
+
+@routes.on("GET", "/models")
+def list_models(state: State, request: Request):
+    """Of one schema, or of the whole metastore."""
+    is_named = request.text("catalog_name") or request.text("schema_name")
+    visible = {
+        model.full_name: model
+        for schema in ([_named_schema(state, request)] if is_named else state.metastore.schemas())
+        for model in schema.models.values()
+        if sees(request.caller, model, request.flag("include_browse"))
+    }
+    found, token = catalog_page(state, request, visible, 100)
+    infos = [object_info(state, request, each, listed=True) for each in found]
+    return {"registered_models": infos, "next_page_token": token}
+
+
 @routes.on("GET", "/external-locations")
 def list_external_locations(state: State, request: Request):
     visible = {
@@ -95,6 +115,16 @@ def get_table(state: State, request: Request, name: str):
 @routes.on("GET", "/volumes/{name}")
 def get_volume(state: State, request: Request, name: str):
     return object_info(state, request, find_visible(state, request, Volume, name))
+
+
+@routes.on("GET", "/functions/{name}")
+def get_function(state: State, request: Request, name: str):
+    return object_info(state, request, find_visible(state, request, Function, name))
+
+
+@routes.on("GET", "/models/{name}")
+def get_model(state: State, request: Request, name: str):
+    return object_info(state, request, find_visible(state, request, Model, name))
 
 
 def find_visible[T](state: State, request: Request, kind: type[T], name: str) -> T:

@@ -3,9 +3,18 @@
 import json
 from itertools import count
 
-from ..catalog.objects import Catalog, ForeignKey, PrimaryKey, Schema, Securable, Table, Volume
+from ..catalog.objects import (
+    Catalog,
+    ForeignKey,
+    Function,
+    PrimaryKey,
+    Schema,
+    Securable,
+    Table,
+    Volume,
+)
 from ..catalog.privileges import sees
-from ..catalog.types import Column
+from ..catalog.types import Column, Policy
 from ..state import State
 from ..web.messages import Encoded, Request, json_text
 
@@ -34,9 +43,29 @@ def object_info(state: State, request: Request, each: Securable, listed: bool = 
             info["storage_root"] = each.storage_root
         case Volume():
             info |= {"volume_id": each.id, "volume_type": "MANAGED"}
+            info["storage_location"] = each.location
+        case Function():
+            info |= _function(each)
         case Table():
             info |= _table(request, each, listed)
     return info
+
+
+def _function(function: Function) -> dict:
+    parameters = [_column_fields(*each) for each in enumerate(function.parameters)]
+    return {
+        "function_id": function.id,
+        "specific_name": function.name,
+        "full_data_type": function.returns,
+        "routine_body": "EXTERNAL" if function.language else "SQL",
+        "routine_definition": function.definition,
+        "external_language": function.language,
+        "input_params": {"parameters": parameters} if parameters else None,
+    }
+
+
+def _policy(policy: Policy | None, columns: str) -> dict | None:
+    return policy and {"function_name": policy.function, columns: list(policy.columns)}
 
 
 def _table(request: Request, table: Table, listed: bool) -> dict:
@@ -46,6 +75,7 @@ def _table(request: Request, table: Table, listed: bool) -> dict:
         "data_source_format": table.format,
         "storage_location": table.location,
         "view_definition": table.view_definition,
+        "row_filter": _policy(table.row_filter, "input_column_names"),
     }
     if table.columns and not request.flag("omit_columns"):
         info["columns"] = Encoded(f"[{','.join(map(_column, count(), table.columns))}]")
@@ -65,6 +95,7 @@ def _constraint(key: PrimaryKey | ForeignKey) -> dict:
 def _column(position: int, column: Column) -> str:
     """Cached, so that listing a large catalog measures the client more than this server."""
     key = (position, column.name, column.nullable, column.comment, column.partition_index)
+    key += (column.mask,)
     if not (text := column.type.rendered.get(key)):
         text = column.type.rendered[key] = json_text(_column_fields(position, column))
     return text
@@ -82,4 +113,5 @@ def _column_fields(position: int, column: Column) -> dict:
         "nullable": column.nullable,
         "comment": column.comment,
         "partition_index": column.partition_index,
+        "mask": _policy(column.mask, "using_column_names"),
     }

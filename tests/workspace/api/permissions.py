@@ -1,8 +1,8 @@
-"""Effective permissions: grants, with the inherited ones. Ownership is not among them."""
+"""An object's grants, alone or with the inherited ones. Ownership is not among them."""
 
 from collections import defaultdict
 
-from ..catalog.objects import Catalog, Schema, Securable, Table, Volume
+from ..catalog.objects import Catalog, Function, Model, Schema, Securable, Table, Volume
 from ..catalog.privileges import APPLICABLE, manages, require_manage
 from ..errors import ApiError, invalid
 from ..state import State
@@ -12,10 +12,23 @@ from .paging import catalog_page
 
 _KINDS = {"catalog": Catalog, "schema": Schema, "table": Table, "volume": Volume}
 
-routes = Routes("/api/2.1/unity-catalog/effective-permissions")
+routes = Routes("/api/2.1/unity-catalog")
 
 
-@routes.on("GET", "/{securable_type}/{name}")
+@routes.on("GET", "/permissions/{securable_type}/{name}")
+def direct(state: State, request: Request, securable_type: str, name: str):
+    target = _find(state, request, securable_type.lower(), name)
+    shown = _principals(state, request, target)
+    assignments = {
+        principal: {"principal": principal, "privileges": [p.replace(" ", "_") for p in held]}
+        for principal, held in target.grants.items()
+        if held and (shown is None or principal in shown)
+    }
+    found, token = catalog_page(state, request, assignments, 1000)
+    return {"privilege_assignments": found, "next_page_token": token}
+
+
+@routes.on("GET", "/effective-permissions/{securable_type}/{name}")
 def effective(state: State, request: Request, securable_type: str, name: str):
     if 0 < (request.number("max_results") or 0) < 150:
         raise invalid("max_results must be 0, or at least 150.")
@@ -40,6 +53,10 @@ def effective(state: State, request: Request, securable_type: str, name: str):
 def _find(state: State, request: Request, kind: str, name: str) -> Securable:
     if kind in _KINDS:
         return state.metastore.find(_KINDS[kind], name, request.caller)
+    if kind == "function":  # A model counts as one.
+        above, _, last = name.lower().rpartition(".")
+        is_model = last in state.metastore.find(Schema, above, request.caller).models
+        return state.metastore.find(Model if is_model else Function, name, request.caller)
     if kind == "external_metadata":
         return state.metastore.find_external(name)
     if kind != "metastore":

@@ -17,6 +17,17 @@ class AuditEvent:
 
 
 @dataclass(frozen=True)
+class Consumer:
+    """What lineage calls an entity."""
+
+    type: str  # JOB, PIPELINE, DASHBOARD_V3, NOTEBOOK and so on.
+    id: str
+    name: str
+    owner: str
+    shared: bool = True  # Whether all may view it.
+
+
+@dataclass(frozen=True)
 class LineageEvent:
     """A read has no target, and a plain write no source. Each end is (full name, type)."""
 
@@ -24,7 +35,9 @@ class LineageEvent:
     metastore_id: str
     source: tuple[str, str] | None
     target: tuple[str, str] | None
-    columns: tuple[tuple[str, str], ...] = ()
+    columns: tuple[tuple[str, str | None], ...] = ()
+    consumer: Consumer | None = None
+    user: str | None = None
 
 
 def _texts(names: str) -> dict[str, DataType]:
@@ -37,7 +50,7 @@ def _struct(fields: dict[str, DataType]) -> DataType:
 
 _WHEN = {"event_time": TIMESTAMP, "event_date": DATE}
 _END = "table_full_name table_catalog table_schema table_name path type"
-_LINEAGE = _WHEN | _texts("metastore_id")
+_LINEAGE = _WHEN | _texts("metastore_id entity_type entity_id created_by")
 _LINEAGE |= {f"{end}_{name}": STRING for end in ("source", "target") for name in _END.split()}
 
 # The tables of system.access, and their columns.

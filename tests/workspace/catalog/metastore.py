@@ -1,15 +1,17 @@
-"""The tree of catalogs, schemas, tables and volumes."""
+"""The tree of catalogs, schemas and what they hold."""
 
 from collections.abc import Iterator, Sequence
 
 from ..clock import Clock
 from ..errors import ApiError, SqlError, invalid
 from ..identities import EVERYONE, Identity
-from .events import ACCESS_TABLES, AuditEvent, LineageEvent
+from .events import ACCESS_TABLES, AuditEvent, Consumer, LineageEvent
 from .objects import (
     Catalog,
     ExternalLocation,
     ExternalMetadata,
+    Function,
+    Model,
     Schema,
     Securable,
     Table,
@@ -26,18 +28,24 @@ _LEVELS = {
     Schema: [Catalog, Schema],
     Table: [Catalog, Schema, Table],
     Volume: [Catalog, Schema, Volume],
+    Function: [Catalog, Schema, Function],
+    Model: [Catalog, Schema, Model],
 }
 _NOT_FOUND = {
     Catalog: ("NO_SUCH_CATALOG_EXCEPTION", "catalog", "42704"),
     Schema: ("SCHEMA_NOT_FOUND", "schema", "42704"),
     Table: ("TABLE_OR_VIEW_NOT_FOUND", "table or view", "42P01"),
     Volume: ("UC_VOLUME_NOT_FOUND", "volume", "42704"),
+    Function: ("ROUTINE_NOT_FOUND", "routine", "42883"),
+    Model: ("ROUTINE_NOT_FOUND", "model", "42883"),
 }
 _EXISTS = {
     Catalog: ("CATALOG_ALREADY_EXISTS", "42P04"),
     Schema: ("SCHEMA_ALREADY_EXISTS", "42P06"),
     Table: ("TABLE_OR_VIEW_ALREADY_EXISTS", "42P07"),
     Volume: ("VOLUME_ALREADY_EXISTS", "42710"),
+    Function: ("ROUTINE_ALREADY_EXISTS", "42723"),
+    Model: ("ROUTINE_ALREADY_EXISTS", "42723"),
     ExternalLocation: ("EXTERNAL_LOCATION_ALREADY_EXISTS", "42710"),
 }
 
@@ -53,6 +61,7 @@ class Metastore:
         self.add(system).grants[EVERYONE] = {"USE CATALOG"}
         self.audit_events: list[AuditEvent] = []
         self.lineage_events: list[LineageEvent] = []
+        self.consumers: dict[tuple[str, str], Consumer] = {}  # By type and id.
         access = self.add(Schema(name="access", parent=system, owner=system.owner))
         for name, kinds in ACCESS_TABLES.items():
             columns = [Column(*each) for each in kinds.items()]
@@ -64,7 +73,9 @@ class Metastore:
     def add[T: Securable](self, new: T) -> T:
         new.name = stored_name(new.name)
         siblings = self.children(new.parent, type(new))
-        if new.name in siblings:
+        # Functions and models share their names.
+        rivals = {Function: Model, Model: Function}.get(type(new), type(new))
+        if new.name in siblings or new.name in self.children(new.parent, rivals):
             error_class, sql_state = _EXISTS[type(new)]
             raise SqlError(error_class, f"{new.kind} '{new.full_name}' already exists.", sql_state)
         new.created_at, new.created_by = self.clock.millis(), new.owner
@@ -132,5 +143,5 @@ def missing(kind: type, parts: Sequence[str]) -> ApiError:
     error_class, noun, sql_state = _NOT_FOUND[kind]
     quoted = ".".join(f"`{part}`" for part in parts)
     in_sql = SqlError(error_class, f"The {noun} {quoted} cannot be found.", sql_state)
-    code = "RESOURCE_DOES_NOT_EXIST" if kind is Volume else f"{kind.kind.upper()}_DOES_NOT_EXIST"
+    code = f"{'RESOURCE' if kind in (Volume, Model) else kind.kind.upper()}_DOES_NOT_EXIST"
     return ApiError(404, code, f"{kind.kind} '{'.'.join(parts)}' does not exist.", in_sql)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from ..errors import SqlError, invalid
-from .types import Column
+from .types import Column, Policy
 
 
 @dataclass(eq=False, kw_only=True)
@@ -72,6 +72,7 @@ class Table(Securable):
     format: str | None = "DELTA"
     foreign_keys: list[ForeignKey] = field(default_factory=list, repr=False)
     view_definition: str | None = None
+    row_filter: Policy | None = None
     loaded_files: set[str] = field(default_factory=set)  # What COPY INTO skips.
     iceberg: Any = field(default=None, repr=False)  # A managed Iceberg table's current Version.
 
@@ -115,6 +116,25 @@ class Volume(Securable):
     def root(self) -> str:
         return "/Volumes/" + self.full_name.replace(".", "/")
 
+    @property
+    def location(self) -> str:
+        return f"s3://test-workspace/__unitystorage/volumes/{self.id}"
+
+
+@dataclass(eq=False, kw_only=True)
+class Function(Securable):
+    kind = "Function"
+
+    parameters: list[Column] = field(default_factory=list)
+    returns: str = "STRING"
+    definition: str = "NULL"
+    language: str | None = None  # None for SQL.
+
+
+@dataclass(eq=False, kw_only=True)
+class Model(Securable):
+    kind = "Model"
+
 
 @dataclass(eq=False, kw_only=True)
 class Schema(Securable):
@@ -122,6 +142,8 @@ class Schema(Securable):
 
     tables: dict[str, Table] = field(default_factory=dict, repr=False)
     volumes: dict[str, Volume] = field(default_factory=dict, repr=False)
+    functions: dict[str, Function] = field(default_factory=dict, repr=False)
+    models: dict[str, Model] = field(default_factory=dict, repr=False)
     storage_root: str | None = None
 
     @property

@@ -15,12 +15,14 @@ APPLICABLE = {
     "Schema": _SCHEMA,
     "Table": _TABLE,
     "Volume": _VOLUME,
+    "Function": {"ALL PRIVILEGES", "EXECUTE", "MANAGE"},
+    "Model": _COMMON | {"EXECUTE"},
     "External Metadata": {"ALL PRIVILEGES", "BROWSE", "MANAGE", "MODIFY"},
     "External Location": {"ALL PRIVILEGES", "BROWSE", "MANAGE", "READ FILES", "WRITE FILES"},
 }
 KNOWN = set().union(*APPLICABLE.values())
 _TO_SEE = {"Catalog": "USE CATALOG", "Schema": "USE SCHEMA", "Table": "SELECT"}
-_TO_SEE["Volume"] = "READ VOLUME"
+_TO_SEE |= {"Volume": "READ VOLUME", "Function": "EXECUTE", "Model": "EXECUTE"}
 
 
 def applicable(privilege: str, target: Securable) -> str:
@@ -62,6 +64,13 @@ def sees(who: Identity, target: Securable, browse: bool = False) -> bool:
     return all(
         holds(who, _TO_SEE[link.kind], link) or manages(who, link) for link in target.chain()
     )
+
+
+def shown_principals(who: Identity, target: Securable) -> set[str] | None:
+    """Whose grants on it information_schema shows; None for everyone's. MANAGE does not suffice."""
+    principals = who.principals
+    owns = who.admin or any(link.owner in principals for link in target.chain())
+    return None if owns else principals
 
 
 def require(who: Identity, privilege: str, target: Securable) -> None:

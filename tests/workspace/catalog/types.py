@@ -101,6 +101,14 @@ def from_duckdb(source) -> DataType:
     return _BY_DUCKDB[str(source)]
 
 
+@dataclass(frozen=True)
+class Policy:
+    """A row filter or a column mask: a function's full name, and the columns that it is given."""
+
+    function: str
+    columns: tuple[str, ...] = ()
+
+
 @dataclass(slots=True)
 class Column:
     name: str
@@ -109,6 +117,7 @@ class Column:
     comment: str | None = None
     tags: dict[str, str] = field(default_factory=dict)
     partition_index: int | None = None
+    mask: "Policy | None" = None
 
     def duckdb(self) -> str:
         return f"{quote(self.name)} {self.type.duckdb}"

@@ -21,7 +21,11 @@ _ONLY_IN_DATABRICKS = {"full_data_type", "last_altered", "storage_path", "table_
 def read(session: Session, parts: list[str], node: exp.Table) -> pa.Table | None:
     """None where the name is not that of a system table."""
     catalog, schema, name = (part.lower() for part in parts)
-    if schema == INFORMATION_SCHEMA and name in VIEWS:
+    if (
+        schema == INFORMATION_SCHEMA
+        and name in VIEWS
+        and name not in session.settings.missing_views
+    ):
         found = session.find(Schema, [catalog, schema], "USE SCHEMA", "SELECT")
         rows = VIEWS[name](Scan(session, found.parent, Filters(node)))
         if found.parent.catalog_type == "FOREIGN_CATALOG":  # The remote system answers.
@@ -54,7 +58,8 @@ def _events(session: Session, name: str, filters: Filters) -> Iterator[list]:
             row += [event.id, "unityCatalog", event.action, "ACCOUNT_LEVEL", {"email": event.user}]
             yield [*row, list(event.parameters.items()), {"status_code": event.status}]
             continue
-        row += [event.metastore_id, *_end(event.source), *_end(event.target)]
+        entity = [event.consumer.type, event.consumer.id] if event.consumer else [None, None]
+        row += [event.metastore_id, *entity, event.user, *_end(event.source), *_end(event.target)]
         if name == "table_lineage":
             yield row
         else:
