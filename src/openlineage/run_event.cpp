@@ -34,17 +34,22 @@ Json dataset_with(const Identity& identity, const Columns& columns) {
   return dataset;
 }
 
-Json input_fields(const FieldLineage& field, const std::vector<Identity>& datasets) {
-  Json step = {{"type", "DIRECT"}, {"subtype", field.is_copy ? "IDENTITY" : "TRANSFORMATION"}};
-  put_unless_empty(step, "description", field.description);
-  Json inputs = Json::array();
+void add_input_fields(Json& inputs, const std::vector<std::string>& names, const Json& step,
+                      const std::vector<Identity>& datasets) {
   for (const Identity& dataset : datasets) {
-    for (const std::string& name : field.inputs) {
+    for (const std::string& name : names) {
       Json input = identified(dataset);
       input.update({{"field", name}, {"transformations", Json::array({step})}});
       inputs.push_back(std::move(input));
     }
   }
+}
+
+Json input_fields(const FieldLineage& field, const std::vector<Identity>& datasets) {
+  Json step = {{"type", "DIRECT"}, {"subtype", field.is_copy ? "IDENTITY" : "TRANSFORMATION"}};
+  put_unless_empty(step, "description", field.description);
+  Json inputs = Json::array();
+  add_input_fields(inputs, field.inputs, step, datasets);
   return inputs;
 }
 
@@ -53,10 +58,14 @@ Json output_of(const RunEvent& event) {
   Json fields = Json::object();
   for (const FieldLineage& field : event.fields)
     fields[field.field]["inputFields"] = input_fields(field, event.inputs);
-  if (!fields.empty()) {
-    output["facets"]["columnLineage"] =
-        run_facet("ColumnLineageDatasetFacet", "1-2-0", {{"fields", fields}});
+  Json lineage = {{"fields", fields}};
+  for (const auto& [field, subtype] : event.indirect) {
+    if (event.inputs.empty()) break;
+    add_input_fields(lineage["dataset"], {field}, {{"type", "INDIRECT"}, {"subtype", subtype}},
+                     event.inputs);
   }
+  if (!fields.empty() || !event.indirect.empty())
+    output["facets"]["columnLineage"] = run_facet("ColumnLineageDatasetFacet", "1-2-0", lineage);
   if (!event.output_version.empty()) {
     output["facets"]["version"] = run_facet("DatasetVersionDatasetFacet", "1-0-1",
                                             {{"datasetVersion", event.output_version}});

@@ -25,6 +25,12 @@ struct FieldLineage {
   std::string description;
 };
 
+/// A column of the inputs that affects the whole output.
+struct IndirectField {
+  std::string field;
+  std::string subtype;  // FILTER, JOIN, GROUP_BY or SORT.
+};
+
 struct RunEvent {
   RunState state = RunState::start;
   int64_t time_ms = 0;
@@ -37,6 +43,7 @@ struct RunEvent {
   std::optional<Identity> output;
   Columns output_columns;
   std::vector<FieldLineage> fields;
+  std::vector<IndirectField> indirect;
   std::optional<int64_t> rows;
   std::string output_version;
 };

@@ -59,8 +59,13 @@ class LineageTree {
     std::vector<std::string> targets;
     std::map<std::string, std::vector<std::string>> sources;
     std::set<std::string> inferred;
+    std::map<std::pair<std::string, std::string>, std::vector<std::string>> decided;
     for (const ShownLineage::ColumnArc& column : graph_.column_edges) {
       if (column.from != edge.from || column.to != edge.to) continue;
+      if (!column.role.empty()) {
+        decided[{column.from_column, column.role}].push_back(column.to_column);
+        continue;
+      }
       if (!sources.contains(column.to_column)) targets.push_back(column.to_column);
       sources[column.to_column].push_back(column.from_column);
       if (column.confidence == "inferred") inferred.insert(column.to_column);
@@ -77,6 +82,8 @@ class LineageTree {
       }
     }
     if (!same.empty()) lines.insert(lines.begin(), join(same, ", "));
+    for (const auto& [condition, names] : decided)
+      lines.push_back(fmt("{} → {} ({})", condition.first, join(names, ", "), condition.second));
     return lines;
   }
 
@@ -124,7 +131,11 @@ std::string column_notes(const PipelineColumns& columns) {
     if (edge.op == PipelineColumns::Op::drop) dropped.append_range(edge.from);
     if (!edge.evidence.empty()) text += fact("Evidence", fmt("{}: {}", edge.to, edge.evidence));
   }
-  text = fact("Dropped", join(dropped, ", ")) + fact("Model", columns.inferred.model) + text;
+  const auto conditions = each_of(columns.conditions, [](const PipelineColumns::Condition& one) {
+    return fmt("{} ({})", one.column, one.role);
+  });
+  text = fact("Decide rows", join(conditions, ", ")) + fact("Dropped", join(dropped, ", ")) +
+         fact("Model", columns.inferred.model) + text;
   return text.empty() ? "" : fmt("\nColumns of {}\n{}", printable(columns.pipeline), text);
 }
 
@@ -135,8 +146,8 @@ ShownLineage shown_region(const discovery::lineage::Region& region, const std::s
     return shown_node(*std::ranges::find(region.nodes, id, &Node::id));
   };
   ShownLineage shown{.edges = each_as<ShownLineage::Arc>(region.edges), .truncated = region.is_cut};
-  for (const auto& [from, to, confidence] : region.column_edges)
-    shown.column_edges.push_back({from.node, from.column, to.node, to.column, confidence});
+  for (const auto& [from, to, confidence, role] : region.column_edges)
+    shown.column_edges.push_back({from.node, from.column, to.node, to.column, confidence, role});
   if (start.empty()) {
     shown.nodes = each_of(region.nodes, shown_node);
   } else {
@@ -177,6 +188,7 @@ PipelineColumns shown_columns(const pipeline::Definition& definition,
       shown.unresolved_reasons[column.name] = column.unresolved;
     }
   }
+  shown.conditions = each_as<PipelineColumns::Condition>(lineage.conditions);
   for (const std::string& name : lineage.dropped())
     shown.edges.push_back({{name}, "", Op::drop, lineage.opaque ? "inferred" : "exact"});
   for (const std::string& name : lineage.stamped) {

@@ -22,6 +22,9 @@ struct PipelineColumns {
                 one_of(op, "passthrough|drop|rename|derive|system"),
                 one_of(confidence, "exact|inferred|system"), unless_empty(evidence));
   };
+  struct Condition : sql::RowCondition {
+    WEIR_RECORD("RowCondition", column, one_of(role, "filter|join|group|sort"));
+  };
   struct Step {
     std::string kind = "none";
     WEIR_RECORD("", one_of(kind, "none|sql|command"));
@@ -38,12 +41,13 @@ struct PipelineColumns {
   std::vector<std::string> source_fields, destination_fields, unresolved, warnings;
   Step transformation;
   std::vector<Mapping> edges;
+  std::vector<Condition> conditions;
   TextMap unresolved_reasons;
   ModelUse inferred;
   WEIR_RECORD("ColumnLineage", pipeline, version, constant("versionSource", "current"),
               source_fields, destination_fields, one_of(destination_schema, "declared|inherited"),
-              transformation, edges, unresolved, unresolved_reasons, inferred,
-              unless_empty(warnings));
+              transformation, edges, unless_empty(conditions), unresolved, unresolved_reasons,
+              inferred, unless_empty(warnings));
 };
 
 PipelineColumns shown_columns(const pipeline::Definition& definition,
@@ -64,9 +68,10 @@ struct ShownLineage {
                 one_of(evidence, "definition|runs|warehouse"));
   };
   struct ColumnArc {
-    std::string from, from_column, to, to_column, confidence;
+    std::string from, from_column, to, to_column, confidence, role;
     WEIR_RECORD("ColumnEdge", from, from_column, to, to_column,
-                one_of(confidence, "exact|inferred|observed"));
+                one_of(confidence, "exact|inferred|observed"),
+                one_of(unless_empty(role), "filter|join|group|sort"));
   };
   struct LastLoad {
     std::string state = "unknown";

@@ -1,5 +1,7 @@
 #include "discovery/lineage/graph.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
@@ -92,6 +94,10 @@ Result<std::vector<ColumnEdge>> Graph::columns_along(const Edge& edge) {
     }
     for (const std::string& input : column.inputs)
       add_edge(input, column.name, !column.evidence.empty());
+    for (const auto& [input, role] : lineage.conditions) {
+      if (!std::ranges::contains(column.inputs, input))
+        found.push_back({{edge.from, input}, {edge.to, column.name}, "exact", role});
+    }
   }
   return found;
 }

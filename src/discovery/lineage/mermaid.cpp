@@ -27,7 +27,7 @@ std::string to_mermaid(const Region& region) {
   };
   std::map<std::string, std::set<std::string>> columns;
   std::set<std::pair<std::string, std::string>> joined_by_columns;
-  for (const auto& [from, to, confidence] : region.column_edges) {
+  for (const auto& [from, to, confidence, role] : region.column_edges) {
     columns[from.node].insert(from.column);
     columns[to.node].insert(to.column);
     joined_by_columns.emplace(from.node, to.node);
@@ -47,9 +47,11 @@ std::string to_mermaid(const Region& region) {
     text += fmt("  {} {} {}\n", key({edge.from}), edge.is_historical ? "-. formerly .->" : "-->",
                 key({edge.to}));
   }
-  for (const auto& [from, to, confidence] : region.column_edges)
-    text += fmt("  {} {} {}\n", key(from), confidence == "inferred" ? "-. inferred .->" : "-->",
-                key(to));
+  for (const auto& [from, to, confidence, role] : region.column_edges) {
+    const std::string label = confidence == "inferred" ? confidence : role;
+    text +=
+        fmt("  {} {} {}\n", key(from), label.empty() ? "-->" : fmt("-. {} .->", label), key(to));
+  }
   return text;
 }
 

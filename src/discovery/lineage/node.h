@@ -50,6 +50,7 @@ struct ColumnEdge {
   NodeColumn from;
   NodeColumn to;
   std::string confidence;  // "exact", "inferred" or, from the warehouse, "observed".
+  std::string role;        // Empty where `to` is made from `from`, else a `sql::RowCondition`'s.
 
   const NodeColumn& far_end(Direction way) const { return way == Direction::upstream ? from : to; }
   const NodeColumn& near_end(Direction way) const { return way == Direction::upstream ? to : from; }

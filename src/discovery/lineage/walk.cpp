@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "base/text.h"
 #include "base/unicode.h"
@@ -44,7 +45,8 @@ class Walker {
   }
 
   void keep(const ColumnEdge& edge) {
-    if (kept_columns_.emplace(edge.from, edge.to).second) region_.column_edges.push_back(edge);
+    if (kept_columns_.emplace(edge.from, edge.to, edge.role).second)
+      region_.column_edges.push_back(edge);
   }
 
   /// Breadth first, so that what a limit cuts is the farthest.
@@ -102,7 +104,7 @@ class Walker {
   Status add_all_columns() {
     for (const Node& node : region_.nodes) {
       for (const ColumnEdge& edge : WEIR_TRY(graph_.column_edges(node.id(), Direction::upstream))) {
-        if (kept_edges_.contains({edge.from.node, edge.to.node})) keep(edge);
+        if (edge.role.empty() && kept_edges_.contains({edge.from.node, edge.to.node})) keep(edge);
       }
     }
     return {};
@@ -119,6 +121,8 @@ class Walker {
             fmt("the columns of {} are not known until it has loaded something", definition->name));
       }
       std::map<std::string, std::vector<std::string>> by_reason;
+      if (!lineage.unresolved_conditions.empty())
+        by_reason[lineage.unresolved_conditions].emplace_back("what decides its rows");
       for (const pipeline::Derivation& column : lineage.columns) {
         if (!column.unresolved.empty()) by_reason[column.unresolved].push_back(column.name);
       }
@@ -136,7 +140,7 @@ class Walker {
   Region region_;
   std::set<std::string> admitted_;
   std::set<std::pair<std::string, std::string>> kept_edges_;
-  std::set<std::pair<NodeColumn, NodeColumn>> kept_columns_;
+  std::set<std::tuple<NodeColumn, NodeColumn, std::string>> kept_columns_;
 };
 
 }  // namespace

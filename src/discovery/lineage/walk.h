@@ -12,8 +12,8 @@ struct WalkOptions {
   std::vector<Direction> directions = {Direction::upstream, Direction::downstream};
   int64_t depth = INT64_MAX;
   size_t most_nodes = 200;
-  bool with_columns = false;
-  std::string column;  // Follows this one column, and leaves out what it does not reach.
+  bool with_columns = false;  // Adds the column edges that have no role.
+  std::string column;         // Follows this one column, and leaves out what it does not reach.
 };
 
 /// A part of the graph. Each list is nearest first.

@@ -9,7 +9,6 @@
 #include "pipeline/lineage/command_script.h"
 #include "pipeline/lineage/lineage_store.h"
 #include "pipeline/provenance.h"
-#include "sql/lineage/trace.h"
 
 namespace weir::pipeline {
 namespace {
@@ -29,18 +28,21 @@ const Derivation* find_derivation(const Derivations& columns, const std::string&
   return found == columns.end() ? nullptr : &*found;
 }
 
-Result<Derivations> before_command(const Context& context, const Definition& definition,
-                                   const Columns& source) {
-  Derivations columns;
-  if (definition.transformation.sql.empty() || source.empty()) {
-    for (const Column& column : source) columns.push_back({column.name, {column.name}, true});
-    return columns;
+Status pass_through_sql(const Context& context, const Definition& definition,
+                        ColumnLineage& lineage) {
+  if (definition.transformation.sql.empty() || lineage.source.empty()) {
+    for (const Column& column : lineage.source)
+      lineage.columns.push_back({column.name, {column.name}, true});
+    return {};
   }
-  for (const auto& [name, inputs, is_copy, unresolved] : WEIR_TRY(sql::trace_select(
-           definition.transformation.sql, "source", source, context.cancellation)))
-    columns.push_back({is_plain_name(name) ? unicode_lower(name) : snake_case(name), inputs,
-                       is_copy, unresolved});
-  return columns;
+  const sql::QueryLineage query = WEIR_TRY(sql::trace_select(
+      definition.transformation.sql, "source", lineage.source, context.cancellation));
+  for (const auto& [name, inputs, is_copy, unresolved] : query.columns)
+    lineage.columns.push_back({is_plain_name(name) ? unicode_lower(name) : snake_case(name), inputs,
+                               is_copy, unresolved});
+  lineage.conditions = query.conditions;
+  lineage.unresolved_conditions = query.unresolved_conditions;
+  return {};
 }
 
 /// `later`, whose inputs are among `earlier`, in terms of their inputs.
@@ -102,7 +104,7 @@ Result<ColumnLineage> column_lineage(const Context& context, const Definition& d
                                       ? own
                                       : definition.source.fields,
                         .stamped = column_names(provenance_columns(definition, marker))};
-  lineage.columns = WEIR_TRY(before_command(context, definition, lineage.source));
+  WEIR_TRY(pass_through_sql(context, definition, lineage));
   if (!steps.command.empty()) WEIR_TRY(pass_through_command(context, definition, lineage));
 
   const Columns& table = own.empty() ? definition.destination_fields : own;

@@ -7,6 +7,7 @@
 
 #include "pipeline/context.h"
 #include "pipeline/definition.h"
+#include "sql/lineage/trace.h"
 
 namespace weir::pipeline {
 
@@ -38,8 +39,10 @@ struct Inference {
 /// How a pipeline's columns get from its source to its table.
 struct ColumnLineage {
   Columns source;
-  std::vector<Derivation> columns;   // The table's, from the source's.
-  std::vector<std::string> stamped;  // The provenance columns.
+  std::vector<Derivation> columns;            // The table's, from the source's.
+  std::vector<std::string> stamped;           // The provenance columns.
+  std::vector<sql::RowCondition> conditions;  // Of the SQL step, on the source's columns.
+  std::string unresolved_conditions;
   std::optional<OpaqueStep> opaque;
   std::optional<Inference> inference;
 

@@ -75,6 +75,8 @@ std::optional<Identity> table_identity(const Context& context, const Definition&
 
 void add_columns(openlineage::RunEvent& event, const ColumnLineage& lineage) {
   event.input_columns = lineage.source;
+  for (const auto& [column, role] : lineage.conditions)
+    event.indirect.push_back({column, role == "group" ? "GROUP_BY" : ascii_upper(role)});
   for (const Derivation& column : lineage.columns) {
     if (column.inputs.empty()) continue;
     event.fields.push_back({column.name, column.inputs, column.is_copy,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/assert.h"
 #include "base/json.h"
 #include "base/text.h"
 
@@ -68,11 +69,28 @@ void Flow::unite(const Flow& other) {
   is_copy = is_same_copy;
 }
 
-const Flows* Scope::find_table(const std::string& name) const {
-  for (const auto& [known, flows] : tables) {
-    if (equal_ignoring_case(known, name)) return &flows;
+const NamedTable* Scope::find_table(const std::string& name) const {
+  for (const NamedTable& table : tables) {
+    if (equal_ignoring_case(table.name, name)) return &table;
   }
   return outer == nullptr ? nullptr : outer->find_table(name);
+}
+
+void Scope::add_condition(const std::string& role, const Flow& flow) const {
+  const Scope* scope = this;
+  while (scope->conditions == nullptr) {
+    scope = scope->outer;
+    WEIR_ASSERT(scope != nullptr);
+  }
+  (*scope->conditions)[role].read(flow);
+}
+
+bool Scope::has_aggregate(const Json& node) const {
+  if (outer != nullptr) return outer->has_aggregate(node);
+  if (!node.is_structured()) return false;
+  return (word(node, "class") == "FUNCTION" &&
+          std::ranges::contains(aggregates, word(node, "function_name"))) ||
+         std::ranges::any_of(node, [&](const Json& child) { return has_aggregate(child); });
 }
 
 Flow Scope::resolve(const std::vector<std::string>& parts) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -30,6 +31,16 @@ struct Flow {
 
 using Flows = std::vector<Flow>;
 
+/// What a query's clauses read to choose and order its rows, by `RowCondition::role`.
+using Conditions = std::map<std::string, Flow>;
+
+/// The query's own table, or a CTE.
+struct NamedTable {
+  std::string name;
+  Flows flows;
+  Conditions conditions;
+};
+
 /// A column that a FROM clause offers.
 struct Offered {
   std::string table;
@@ -40,12 +51,17 @@ struct Offered {
 /// The names that an expression can use.
 struct Scope {
   const Scope* outer = nullptr;
-  std::vector<std::pair<std::string, Flows>> tables;  // The query's own table, and its CTEs.
+  std::vector<NamedTable> tables;
   std::vector<Offered> columns;
-  Flows aliases;  // Earlier items of the same SELECT.
+  Flows aliases;                        // Earlier items of the same SELECT.
+  Conditions* conditions = nullptr;     // Null where they go to those of `outer`.
+  std::vector<std::string> aggregates;  // The functions' names. Only the outermost scope has them.
 
   /// Null where there is none.
-  const Flows* find_table(const std::string& name) const;
+  const NamedTable* find_table(const std::string& name) const;
+  void add_condition(const std::string& role, const Flow& flow) const;
+  /// Whether there is a call of an aggregate function under `node`.
+  bool has_aggregate(const Json& node) const;
   /// A reference such as `a`, `t.a` or `t.a.field`.
   Flow resolve(const std::vector<std::string>& parts) const;
 };
@@ -60,7 +76,6 @@ Flows renamed(Flows flows, const std::vector<std::string>& aliases);
 
 Flow trace_expression(const Json& node, const Scope& scope);
 std::vector<Offered> trace_from(const Json& node, const Scope& outer);
-/// `condition`, if given, takes what the query's own WHERE reads.
-Flows trace_query(const Json& node, const Scope& outer, Flow* condition = nullptr);
+Flows trace_query(const Json& node, const Scope& outer);
 
 }  // namespace weir::sql::lineage

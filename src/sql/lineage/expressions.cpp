@@ -62,7 +62,10 @@ Flow trace_function(const Json& node, const Scope& scope) {
 
 Flow trace_subquery(const Json& node, const Scope& scope) {
   Flow flow;
-  const Flows selected = trace_query(member(member(node, "subquery"), "node"), scope, &flow);
+  Conditions conditions;  // They decide this one value, and not the rows of the outer query.
+  const Flows selected = trace_query(member(member(node, "subquery"), "node"),
+                                     {.outer = &scope, .conditions = &conditions});
+  for (const auto& [role, condition] : conditions) flow.read(condition);
   if (word(node, "subquery_type") != "EXISTS") {
     for (const Flow& column : selected) flow.read(column);
   }

@@ -27,27 +27,38 @@ std::vector<std::string> shared_names(const Offers& left, Offers& right) {
 Offers trace_join(const Json& node, const Scope& outer) {
   Offers left = trace_from(member(node, "left"), outer);
   const std::string side = word(node, "join_type");
-  if (side == "SEMI" || side == "ANTI") return left;
   Offers right = trace_from(member(node, "right"), {.outer = &outer, .columns = left});
+  Scope both{.outer = &outer, .columns = left};
+  both.columns.append_range(right);
+  outer.add_condition("join", trace_expression(member(node, "condition"), both));
+  const bool keeps_left_only = side == "SEMI" || side == "ANTI";
+  const auto not_followed = [&](std::string reason) {
+    const Flow gap = Flow::gap(std::move(reason));
+    outer.add_condition("join", gap);
+    return keeps_left_only ? left : Offers{{.flow = gap}};
+  };
 
   const bool is_natural = word(node, "ref_type") == "NATURAL";
   const auto is_gap = [](const Offered& column) { return column.flow.is_gap; };
   if ((is_natural || !member(node, "using_columns").empty()) &&
       (std::ranges::any_of(left, is_gap) || std::ranges::any_of(right, is_gap))) {
-    return {{.flow = Flow::gap("it comes through a join on columns that are not all known")}};
+    return not_followed("it comes through a join on columns that are not all known");
   }
   for (const std::string& name :
        is_natural ? shared_names(left, right) : words(node, "using_columns")) {
     const auto first = find_bare(left, name);
     const auto second = find_bare(right, name);
     if (first == left.end() || second == right.end())
-      return {{.flow = Flow::gap(fmt("the join on {} could not be followed", name))}};
+      return not_followed(fmt("the join on {} could not be followed", name));
+    outer.add_condition("join", first->flow);
+    outer.add_condition("join", second->flow);
+    if (keeps_left_only) continue;
     Flow joined = side == "RIGHT" ? second->flow : first->flow;
     if (side == "FULL" || side == "OUTER") joined.unite(second->flow);
     first->needs_table = second->needs_table = true;
     left.insert(first, {.flow = std::move(joined)});
   }
-  left.append_range(right);
+  if (!keeps_left_only) left.append_range(right);
   return left;
 }
 
@@ -81,8 +92,14 @@ Flows trace_table(const Json& node, const Scope& scope) {
   if (type == "SUBQUERY") return trace_query(member(member(node, "subquery"), "node"), scope);
   if (type == "EXPRESSION_LIST") return trace_values(node, scope);
   if (type == "TABLE_FUNCTION") return trace_table_function(node, scope);
-  if (const Flows* named = scope.find_table(word(node, "table_name"))) return *named;
-  return {Flow::gap(fmt("it comes from {}", type == "PIVOT" ? "a PIVOT or UNPIVOT" : type))};
+  if (const NamedTable* named = scope.find_table(word(node, "table_name"))) {
+    for (const auto& [role, flow] : named->conditions) scope.add_condition(role, flow);
+    return named->flows;
+  }
+  const Flow gap =
+      Flow::gap(fmt("it comes from {}", type == "PIVOT" ? "a PIVOT or UNPIVOT" : type));
+  scope.add_condition("group", gap);
+  return {gap};
 }
 
 }  // namespace

@@ -43,7 +43,51 @@ Flows expand_star(const Json& star, const Scope& scope) {
   return flows;
 }
 
-Flows trace_select_list(const Json& node, const Scope& outer, Flow* condition) {
+/// An item of GROUP BY, ORDER BY or DISTINCT ON, where a number is a position in `selected`.
+Flow trace_key(const Json& node, const Scope& scope, const Flows& selected) {
+  if (word(node, "class") == "STAR" && member(node, "expr").is_null()) {  // ORDER BY ALL.
+    Flow all;
+    for (const Flow& flow : selected) all.read(flow);
+    return all;
+  }
+  const Json& number = member(member(node, "value"), "value");
+  if (word(node, "class") != "CONSTANT" || !number.is_number_integer())
+    return trace_expression(node, scope);
+  const auto position = number.get<size_t>();
+  if (position == 0 || position > selected.size() ||
+      std::ranges::contains(selected, true, &Flow::is_gap))
+    return Flow::unknown(fmt("the position {} could not be followed", position));
+  return selected[position - 1];
+}
+
+/// DISTINCT and ORDER BY, in which a selected column's name wins over the FROM clause's.
+void trace_modifiers(const Json& node, const Scope& outer, const Flows& selected) {
+  const Scope scope{.outer = &outer, .aliases = selected};
+  for (const Json& modifier : member(node, "modifiers")) {
+    for (const Json& order : member(modifier, "orders"))
+      scope.add_condition("sort", trace_key(member(order, "expression"), scope, selected));
+    if (word(modifier, "type") != "DISTINCT_MODIFIER") continue;
+    const Json& keys = member(modifier, "distinct_on_targets");
+    for (const Json& key : keys) scope.add_condition("group", trace_key(key, scope, selected));
+    if (!keys.empty()) continue;
+    for (const Flow& flow : selected) scope.add_condition("group", flow);
+  }
+}
+
+void trace_clauses(const Json& node, const Scope& scope, const Flows& selected) {
+  for (const char* clause : {"where_clause", "having", "qualify"})
+    scope.add_condition("filter", trace_expression(member(node, clause), scope));
+  for (const Json& key : member(node, "group_expressions"))
+    scope.add_condition("group", trace_key(key, scope, selected));
+  if (word(node, "aggregate_handling") == "FORCE_AGGREGATES") {  // GROUP BY ALL.
+    for (const Json& item : member(node, "select_list")) {
+      if (!scope.has_aggregate(item)) scope.add_condition("group", trace_expression(item, scope));
+    }
+  }
+  trace_modifiers(node, scope, selected);
+}
+
+Flows trace_select_list(const Json& node, const Scope& outer) {
   Scope scope{.outer = &outer, .columns = trace_from(member(node, "from_table"), outer)};
   Flows flows;
   for (const Json& item : member(node, "select_list")) {
@@ -63,7 +107,7 @@ Flows trace_select_list(const Json& node, const Scope& outer, Flow* condition) {
     }
     flows.push_back(std::move(flow));
   }
-  if (condition != nullptr) condition->read(trace_expression(member(node, "where_clause"), scope));
+  trace_clauses(node, scope, flows);
   return flows;
 }
 
@@ -89,9 +133,14 @@ Flows united(Flows left, const Flows& right, bool by_name) {
 Flows trace_set_operation(const Json& node, const Scope& scope) {
   const std::string operation = word(node, "setop_type");
   Flows left = trace_query(member(node, "left"), scope);
-  if (operation == "EXCEPT") return left;
-  return united(std::move(left), trace_query(member(node, "right"), scope),
-                operation == "UNION_BY_NAME");
+  const Flows right = trace_query(member(node, "right"), scope);
+  if (operation == "EXCEPT" || operation == "INTERSECT") {
+    for (const Flow& flow : left) scope.add_condition("filter", flow);
+    for (const Flow& flow : right) scope.add_condition("filter", flow);
+  }
+  if (operation != "EXCEPT") left = united(std::move(left), right, operation == "UNION_BY_NAME");
+  trace_modifiers(node, scope, left);
+  return left;
 }
 
 /// Each round can only add inputs, so the rounds come to an end.
@@ -107,18 +156,20 @@ Flows trace_recursion(const Json& node, const Scope& outer) {
 
 }  // namespace
 
-Flows trace_query(const Json& node, const Scope& outer, Flow* condition) {
+Flows trace_query(const Json& node, const Scope& outer) {
   std::list<Scope> ctes;  // Each sees those before it.
   const Scope* scope = &outer;
   for (const Json& entry : member(member(node, "cte_map"), "map")) {
     const Json& cte = member(entry, "value");
-    Flows flows =
-        renamed(trace_query(member(member(cte, "query"), "node"), *scope), words(cte, "aliases"));
-    ctes.push_back({.outer = scope, .tables = {{word(entry, "key"), std::move(flows)}}});
+    NamedTable table{word(entry, "key")};
+    const Scope own{.outer = scope, .conditions = &table.conditions};
+    table.flows =
+        renamed(trace_query(member(member(cte, "query"), "node"), own), words(cte, "aliases"));
+    ctes.push_back({.outer = scope, .tables = {std::move(table)}});
     scope = &ctes.back();
   }
   const std::string type = word(node, "type");
-  if (type == "SELECT_NODE") return trace_select_list(node, *scope, condition);
+  if (type == "SELECT_NODE") return trace_select_list(node, *scope);
   if (type == "SET_OPERATION_NODE") return trace_set_operation(node, *scope);
   if (type == "RECURSIVE_CTE_NODE") return trace_recursion(node, *scope);
   return {Flow::gap("it comes from a kind of query that is not followed")};

@@ -67,9 +67,8 @@ Flows aligned(Flows flows, const std::vector<std::string>& names) {
 
 }  // namespace
 
-Result<std::vector<ColumnOrigin>> trace_select(const std::string& text, const std::string& table,
-                                               const Columns& columns,
-                                               const Cancellation& cancellation) {
+Result<QueryLineage> trace_select(const std::string& text, const std::string& table,
+                                  const Columns& columns, const Cancellation& cancellation) {
   const auto database = WEIR_TRY(DuckDb::open({}, cancellation));
   WEIR_TRY(check_select(*database, text));
   WEIR_TRY(database->allow_only({}));
@@ -84,19 +83,29 @@ Result<std::vector<ColumnOrigin>> trace_select(const std::string& text, const st
   Flows source;
   source.reserve(columns.size());
   for (const Column& column : columns) source.push_back({column.name, {source.size()}, true});
-  const Flows flows = aligned(
-      lineage::trace_query(tree.at("statements").at(0).at("node"), {.tables = {{table, source}}}),
-      names);
-  std::vector<ColumnOrigin> origins;
+  lineage::Conditions conditions;
+  lineage::Scope scope{.tables = {{table, source}}, .conditions = &conditions};
+  if (ascii_lower(text).contains("group")) {  // Listing them takes time.
+    scope.aggregates = WEIR_TRY(first_cells(
+        *database,
+        "SELECT DISTINCT function_name FROM duckdb_functions() WHERE function_type = 'aggregate'"));
+  }
+  const Flows flows =
+      aligned(lineage::trace_query(tree.at("statements").at(0).at("node"), scope), names);
+  QueryLineage found;
   for (const Flow& flow : flows) {
-    ColumnOrigin origin{.name = names[origins.size()], .unresolved = flow.unresolved};
+    ColumnOrigin origin{.name = names[found.columns.size()], .unresolved = flow.unresolved};
     if (flow.unresolved.empty()) {
       for (const size_t input : flow.inputs) origin.inputs.push_back(columns[input].name);
       origin.is_copy = flow.is_copy;
     }
-    origins.push_back(std::move(origin));
+    found.columns.push_back(std::move(origin));
   }
-  return origins;
+  for (const auto& [role, flow] : conditions) {
+    for (const size_t input : flow.inputs) found.conditions.push_back({columns[input].name, role});
+    if (!flow.unresolved.empty()) found.unresolved_conditions = flow.unresolved;
+  }
+  return found;
 }
 
 }  // namespace weir::sql

@@ -6,7 +6,7 @@
 namespace weir::sql {
 namespace {
 
-Result<std::vector<ColumnOrigin>> trace(const std::string& query) {
+Result<QueryLineage> trace(const std::string& query) {
   const ColumnType number{TypeKind::bigint};
   return trace_select(query, "source", {{"a", number}, {"b", number}, {"c", number}, {"s"}},
                       Cancellation::never());
@@ -16,7 +16,8 @@ Result<std::vector<ColumnOrigin>> trace(const std::string& query) {
 void expect_origins(const std::vector<std::pair<std::string, std::string>>& cases) {
   for (const auto& [query, expected] : cases) {
     std::vector<std::string> shown;
-    for (const auto& [name, inputs, is_copy, unresolved] : must(within(query, trace(query)))) {
+    const QueryLineage found = must(within(query, trace(query)));
+    for (const auto& [name, inputs, is_copy, unresolved] : found.columns) {
       const std::string from = join(inputs, " ");
       const std::string known = is_copy ? "=" + from : fmt("({})", from);
       shown.push_back(name + (unresolved.empty() ? known : "?"));
@@ -101,6 +102,37 @@ TEST(SqlLineage, WhatCannotBeFollowedIsUnresolvedAndItsNeighboursAreNot) {
       {"select unnest({'x': a, 'y': b}), s from source", "x?, y?, s=s"},
       {"from (select a, s from source) pivot (sum(a) for s in ('x'))", "x?"},
   });
+}
+
+TEST(SqlLineage, FindsTheColumnsThatDecideTheRows) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"select a from source", ""},
+      {"select a from source where b > 0 and s in (select s from source where c = 1)",
+       "filter:b filter:c filter:s"},
+      {"select a + b x from source where x > 0", "filter:a filter:b"},
+      {"select sum(a) from source group by s having max(b) > 0", "filter:b group:s"},
+      {"select b + c, sum(a) from source group by 1", "group:b group:c"},
+      {"select x from (select upper(s), sum(a) + 1 x from source group by all)", "group:s"},
+      {"select a from source qualify rank() over (partition by s order by c) = 1",
+       "filter:c filter:s"},
+      {"select l.a from source l join source r on l.b = r.c", "join:b join:c"},
+      {"select a from source semi join (select c as b from source) using (b)", "join:b join:c"},
+      {"with t as (from source where b > 0), u as (from source where c > 0) select a from t",
+       "filter:b"},
+      {"select distinct on (s) b as a from source order by a, c", "group:s sort:b sort:c"},
+      {"select distinct a, b from source order by all", "group:a group:b sort:a sort:b"},
+      {"select a from source except select b from source", "filter:a filter:b"},
+      {"select (select max(a) from source where b > 0) from source", ""},
+      {"select a from source where columns('[bc]') > 0 and s = ''", "filter:s ?"},
+  };
+  for (const auto& [query, expected] : cases) {
+    const QueryLineage found = must(within(query, trace(query)));
+    std::vector<std::string> shown;
+    shown.reserve(found.conditions.size());
+    for (const auto& [column, role] : found.conditions) shown.push_back(fmt("{}:{}", role, column));
+    if (!found.unresolved_conditions.empty()) shown.emplace_back("?");
+    EXPECT_EQ(join(shown, " "), expected) << query;
+  }
 }
 
 TEST(SqlLineage, AQueryThatDuckDbRefusesIsAnError) {

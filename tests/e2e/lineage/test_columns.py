@@ -67,6 +67,17 @@ def test_sqlglot_finds_the_same_inputs(weir, sql):
         assert inputs == {name.rpartition(".")[2] for name in leaves}
 
 
+def test_a_column_that_only_filters_reaches_every_column(weir):
+    sql = "select id, price from source where note = 'a'"
+    apply(weir, definition() | {"transformation": {"sql": sql}})
+    load(weir, ROWS)
+    assert columns(weir)["conditions"] == [{"column": "note", "role": "filter"}]
+    followed = weir.ok("lineage", "t", "--column", "note", "--direction", "down")
+    edges = [(edge["toColumn"], edge["role"]) for edge in followed["columnEdges"]]
+    assert (edges, followed["warnings"]) == ([("id", "filter"), ("price", "filter")], [])
+    assert "note → id, price (filter)" in weir.run("lineage", "t", "--column", "note").stdout
+
+
 def test_before_the_first_load_the_columns_are_said_to_be_unknown(weir):
     apply(weir, definition())
     assert "not known until" in weir.ok("lineage", "t", "--columns")["warnings"][0]

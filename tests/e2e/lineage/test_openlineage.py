@@ -46,7 +46,7 @@ def test_every_event_and_facet_follows_its_schema(weir, collector, orders, test_
 def test_a_tap_run_reports_its_input_output_and_columns(weir, collector, orders, ws):
     weir.ok("secret", "set", "marquez", "token=t0ken")
     weir.env |= {"WEIR_OPENLINEAGE_SECRET": "marquez", "WEIR_OPENLINEAGE_NAMESPACE": "prod"}
-    orders.save(transformation={"sql": "select id * 2 as twice from source"})
+    orders.save(transformation={"sql": "select id * 2 as twice from source where id is not null"})
     command_tap(weir, targetPipeline="orders")
     run = weir.ok("tap", "run", "rates")
     path, headers, _ = collector.requests[0]
@@ -65,6 +65,8 @@ def test_a_tap_run_reports_its_input_output_and_columns(weir, collector, orders,
     assert (
         (field["name"], field["field"]) == (end["inputs"][0]["name"], "id") == ("tap:rates", "id")
     )
+    (condition,) = output["facets"]["columnLineage"]["dataset"]
+    assert condition["transformations"] == [{"type": "INDIRECT", "subtype": "FILTER"}]
 
 
 def test_a_failed_run_says_why_and_a_dry_run_says_nothing(weir, collector):
