@@ -14,6 +14,7 @@ dependencies:
   - azure-storage-blob=12.31.0
   - google-cloud-storage=3.13.0
   - fastavro=1.12.1
+  - cramjam=2.11.0  # fastavro needs it for snappy
   - python-duckdb=1.5.1
   - pytz=2026.5  # DuckDB's Python client needs it for timestamptz
   - pyyaml=6.0.3
@@ -27,6 +28,8 @@ dependencies:
   - prometheus_client=0.26.0
   - openpyxl=3.1.5
   - xlsxwriter=3.2.9
+  - xlwt=1.3.0
+  - odfpy=1.4.1
   - zstandard=0.25.0
   - wrk=4.2.0
   - minio-server=2025.01.20.14.49.07

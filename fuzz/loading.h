@@ -30,6 +30,8 @@ inline void load(std::string_view bytes, const formats::ReadOptions& options) {
     return Status();
   });
   const auto loaded = count_rows(*rows);
+  // A typed file needs no survey, so its damage shows only now.
+  if (!loaded && formats::has_own_types((*input)->files()[0]->facts().format)) return;
   require(loaded.has_value(), loaded ? "" : loaded.error().message);
   require(*loaded + rejected == rows->counts().read, "rows read are loaded or rejected");
 }

@@ -8,7 +8,7 @@ source "$root/tools/environments.sh"
 
 seconds=${1:-120}
 shift || true
-[ $# -gt 0 ] || set -- text values sheet avro metadata
+[ $# -gt 0 ] || set -- text values sheet xls avro avro_rows metadata
 build=$root/build/fuzz
 tools=$(environment build)
 weir=${WEIR_BINARY:-$root/build/${WEIR_PRESET:-release}/bin/weir}

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import fastavro
+import xlwt
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples/orders.csv"
 SEEDS: dict[str, list[str]] = {
@@ -17,6 +18,7 @@ SEEDS: dict[str, list[str]] = {
         '{"a":1,"b":{"c":[1.5e3,"\\u00e9",null]}}\n{"b":"2024-01-31T08:00Z","c":true}\n',
         '{"meta":{},"rows":[{"a":NaN},\n{"a":"x"}]}',
         '[{"a":1},{"a":-2}]',
+        '{"v":[{"n":1,"s":{"d":"2024-01-31","\\"":[]}},{"n":2.5,"N":{}}]}\n{"v":[null,{"s":null}]}',
     ],
     "values": [
         "1,234.5\n-1e3\nNA\n$(12.00)\n12 345,6 €\n45322.75\n0.00",
@@ -28,7 +30,11 @@ SEEDS: dict[str, list[str]] = {
         '<s><row r="1"><c r="A1" t="s"><v>0</v></c><c t="inlineStr"><is><t>b_x000D_</t></is></c>'
         '</row><row><c s="1"><v>45322.5</v></c><c r="B2" t="b"><f/><v>1</v></c></row>'
         '<mergeCell ref="A2:A3"/></s>\0<s><numFmt numFmtId="164" formatCode="d/m/y h:mm"/>'
-        '<cellXfs><xf/><xf numFmtId="164"/></cellXfs></s>\0<s><si><t>a</t><rPh/></si></s>'
+        '<cellXfs><xf/><xf numFmtId="164"/></cellXfs></s>\0<s><si><t>a</t><rPh/></si></s>',
+        '<o><table name="S"><table-row number-rows-repeated="2"><table-cell><p>a<s c="2"/></p>'
+        '</table-cell><table-cell value-type="float" value="1" number-columns-repeated="2"/>'
+        '<table-cell value-type="time" time-value="PT8H30M0S" formula="f" number-rows-spanned="2"/>'
+        "</table-row></table></o>",
     ],
 }
 
@@ -42,8 +48,37 @@ def uncompressed(avro: Path) -> bytes:
     return copy.getvalue()
 
 
+def avro_rows() -> bytes:
+    decimal = {"type": "bytes", "logicalType": "decimal", "precision": 9, "scale": 2}
+    kinds = {
+        "a": ["null", "string", {"type": "long", "logicalType": "timestamp-millis"}],
+        "b": {"type": "array", "items": {"type": "map", "values": ["int", "long", "null"]}},
+        "c": decimal,
+        "d": {"type": "enum", "name": "E", "symbols": ["A"]},
+        "e": {"type": "fixed", "name": "F", "size": 12, "logicalType": "duration"},
+    }
+    fields = [{"name": name, "type": kind} for name, kind in kinds.items()]
+    row = {"a": "x", "b": [{"k": 1}], "c": b"\1", "d": "A", "e": bytes(12)}
+    file = io.BytesIO()
+    fastavro.writer(file, {"type": "record", "name": "R", "fields": fields}, [row] * 3)
+    return file.getvalue()
+
+
+def xls() -> bytes:
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("S")
+    for column, value in enumerate(["é語", 1, 2, 1.1e-3, True]):
+        sheet.write(0, column, f"c{column}")
+        sheet.write(1, column, value, xlwt.easyxf(num_format_str="d/m/y" if value == 2 else "0"))
+    sheet.write_merge(2, 3, 0, 0, xlwt.Formula("1+1"))
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
 def main(weir: str, folder: Path) -> None:
     seeds = {target: [text.encode() for text in texts] for target, texts in SEEDS.items()}
+    seeds |= {"avro_rows": [avro_rows()], "xls": [xls()]}
     with tempfile.TemporaryDirectory() as home:
         command = [weir, "load", str(EXAMPLE), "--partition-by", "country"]
         subprocess.run(command, env={"WEIR_HOME": home}, check=True, stdout=subprocess.DEVNULL)

@@ -1,4 +1,5 @@
-// The xlsx reader. An input is a sheet, its styles and its shared strings, with NUL between them.
+// The xlsx and ods readers. An input is a sheet, its styles and its shared strings, with NUL
+// between them, or else the content of an ods file.
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -34,6 +35,12 @@ std::string zipped(const std::vector<std::string>& names, const std::vector<std:
 }  // namespace
 
 void weir::fuzz::run(std::string_view bytes) {
+  if (bytes.starts_with("<o")) {
+    load(zipped({"mimetype", "content.xml"},
+                {"application/vnd.oasis.opendocument.spreadsheet", std::string(bytes)}),
+         {});
+    return;
+  }
   std::vector<std::string> parts = {
       R"(<w><sheet name="s" id="1"/></w>)",
       R"(<r><Relationship Id="1" Target="1"/><Relationship Type="/styles" Target="2"/>)"

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
-#include "formats/excel/number_format.h"
+#include "formats/sheets/number_format.h"
 #include "formats/typing/convert.h"
 #include "formats/typing/dates.h"
 #include "formats/typing/typing.h"

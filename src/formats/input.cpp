@@ -47,7 +47,9 @@ Result<std::vector<std::string>> Input::headers_of(const TableFile& file) const 
 Status Input::name_fields() {
   columns_.clear();
   Columns known = known_;
-  std::set<std::string> all(std::from_range, column_names(known));
+  known_names_ = {std::from_range, column_names(known)};
+  std::set<std::string> all = known_names_;
+  std::vector<std::string> last_headers;  // Empty once they have added a column.
   for (const auto& file : files_) {
     std::vector<std::string> headers = WEIR_TRY(headers_of(*file));
     FileColumns& columns = columns_.emplace_back();
@@ -60,11 +62,18 @@ Status Input::name_fields() {
       headers.push_back(folder.name);
       columns.folder_values.push_back(std::move(folder));
     }
+    // Matching takes most of the time that a small file does, and most repeat the one before.
+    if (!headers.empty() && headers == last_headers) {
+      columns.names = columns_[columns_.size() - 2].names;
+      continue;
+    }
     const auto& names = columns.names = name_columns(headers, known, former_names_);
+    const size_t known_before = known.size();
     // Later files are matched to the columns of earlier ones.
     for (size_t i = 0; i < names.size(); ++i) {
       if (all.insert(names[i]).second) known.push_back({.name = names[i], .comment = headers[i]});
     }
+    last_headers = known.size() == known_before ? headers : std::vector<std::string>();
     if (known.size() > most_columns) {
       return fail(ErrorKind::bad_data,
                   fmt("{} takes the columns past {}", file->name(), with_commas(most_columns)),
@@ -87,8 +96,8 @@ bool Input::is_filler(size_t file, size_t field) const {
   for (size_t i = field; i < fields; ++i) {
     const std::string& name = columns_[file].names[i];
     const auto facts = facts_.find(name);
-    if (!header_of(file, i).empty() || find_column(known_, name) || facts == facts_.end() ||
-        facts->second.any_text) {
+    if (!header_of(file, i).empty() || known_names_.contains(name) || facts == facts_.end() ||
+        facts->second.any_text || shape_of(name) != nullptr) {
       return false;
     }
   }
@@ -123,6 +132,10 @@ std::vector<FoundColumn> Input::columns() const {
       if (const auto facts = facts_.find(name); facts != facts_.end()) {
         column.facts = facts->second;
         column.column.type = infer_type(facts->second, {name, notation_});
+      }
+      if (const Shape* shape = shape_of(name)) {
+        column.shape = *shape;
+        column.column.type = shape->inferred({name, notation_});
       }
       if (const auto own = own_types_.find(name); own != own_types_.end() && own->second) {
         column.column.type = *own->second;

@@ -2,12 +2,14 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "formats/archives/folder_rules.h"
 #include "formats/header_names.h"
 #include "formats/input_rows.h"
+#include "formats/json/shape.h"
 #include "formats/table_file.h"
 #include "formats/typing/convert.h"
 #include "formats/typing/survey.h"
@@ -22,6 +24,8 @@ struct FoundColumn {
   /// known text type, settles that.
   std::optional<ColumnFacts> facts;
   bool has_own_type = false;
+  /// Where some of those values are JSON objects or arrays. `facts` are then those of the others.
+  std::optional<Shape> shape;
 
   /// The one that its amounts come with, or the first of several. Empty for none.
   std::string currency() const {
@@ -78,7 +82,9 @@ class Input {
   std::unique_ptr<InputRows> rows(std::vector<ColumnRequest> requests) const;
 
  private:
-  using Surveys = std::map<std::string, ColumnSurvey>;  // By column.
+  // Both by column. A shape does not depend on a file's notation, so one serves all the files.
+  using Surveys = std::map<std::string, ColumnSurvey>;
+  using Shapes = std::map<std::string, Shape>;
 
   /// What is known of one file's columns.
   struct FileColumns {
@@ -95,7 +101,11 @@ class Input {
   void choose_surveyed();
   Status survey_starts();
   Status survey_every_row();
-  void survey(size_t file, Block& block, Surveys& surveys) const;
+  Result<bool> survey_start(size_t file, Shapes& shapes, bool& has_rows);
+  void survey(size_t file, Block& block, Surveys& surveys, Shapes& shapes) const;
+  void add_shapes(const std::vector<Shapes>& by_part);
+  const Shape* shape_of(const std::string& column) const;
+  bool is_shape_unsettled(const std::string& column, const Shape& shape) const;
   void settle_marks();
   void settle();
   bool needs_full_survey() const;
@@ -106,13 +116,15 @@ class Input {
   const ReadContext& read_context_;
   ReadOptions options_;
   Columns known_;
+  std::set<std::string> known_names_;
   FormerNames former_names_;
   TableFiles files_;
   std::vector<FileColumns> columns_;  // By file.
   /// For columns that a typed file has: the type, where all the files agree on it.
   std::map<std::string, std::optional<ColumnType>> own_types_;
   std::map<std::string, ColumnFacts> facts_;  // Of the surveyed columns, over all files.
-  Notation notation_;                         // With the first file's decimal mark.
+  Shapes shapes_;
+  Notation notation_;  // With the first file's decimal mark.
   bool has_rows_ = false;
   bool saw_every_row_ = false;
 };

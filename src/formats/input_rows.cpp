@@ -11,6 +11,7 @@
 
 #include "base/assert.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "base/wording.h"
 #include "model/arrow.h"
 
@@ -96,7 +97,8 @@ Status InputRows::read(size_t part, const BatchSink& sink) {
 
 Result<std::shared_ptr<arrow::Array>> InputRows::to_array(size_t file, Block& block, size_t index,
                                                           Misfits& misfits) const {
-  ColumnRequest request = rules_.requests[index];
+  const ColumnRequest& request = rules_.requests[index];
+  std::optional<ColumnRequest> stricter;
   const auto& type = schema_->fields()[index]->type();
   const int field = fields_[file][index];
   if (field < 0 || block.rows() == 0)
@@ -114,13 +116,20 @@ Result<std::shared_ptr<arrow::Array>> InputRows::to_array(size_t file, Block& bl
     WEIR_TRY(check_zone(file, position, request));
     // Text is rounded to a declared float as it has to be, but a double was exact.
     if (own->kind == TypeKind::double_precision && request.column.type.kind == TypeKind::real)
-      request.origin = Origin::inferred;
+      stricter.emplace(request).origin = Origin::inferred;
   }
   const auto cells = constants.empty() ? block.column(field) : std::span<const Cell>(constants);
-  Converted converted = WEIR_TRY(convert(cells, request, in_file.notation, rules_.rejects));
-  for (auto& [row, error] : converted.bad_cells)
-    misfits.try_emplace(row, index, std::string(cells[row].text()), std::move(error));
+  Converted converted =
+      WEIR_TRY(convert(cells, stricter ? *stricter : request, in_file.notation, rules_.rejects));
+  for (auto& [row, error, path, value] : converted.bad_cells) {
+    if (path.empty()) value = cells[row].text();
+    misfits.try_emplace(row, index, std::move(value), std::move(error), std::move(path));
+  }
   return converted.array;
+}
+
+std::string InputRows::column_of(const Misfit& misfit) const {
+  return misfit.path.empty() ? columns_[misfit.request].name : printable(misfit.path);
 }
 
 /// A typed file keeps its zone apart from its values, which are in UTC.
@@ -169,7 +178,7 @@ Result<Batch> InputRows::to_batch(size_t file, Block& block, Misfits& misfits) c
     const ErrorKind kind = may_clear_up ? ErrorKind::wrong_guess : ErrorKind::bad_data;
     return fail(kind,
                 fmt("{}, column {}: {} {}", files_[file]->place(block.offset_of(row)),
-                    columns_[misfit.request].name, in_quotes(misfit.value), misfit.error.message),
+                    column_of(misfit), in_quotes(misfit.value), misfit.error.message),
                 misfit.error.fix + (may_clear_up ? "" : reject_advice));
   }
   if (!file_values_.empty()) {
@@ -193,7 +202,7 @@ Status InputRows::reject(size_t part, const TableFile& file, Block& block,
   }
   for (const auto& [row, misfit] : misfits) {
     rows[block.offset_of(row)] = {
-        .column = columns_[misfit.request].name,
+        .column = column_of(misfit),
         .value = misfit.value,
         .reason = fmt("{} {}", in_quotes(misfit.value), misfit.error.message),
         .fix = misfit.error.fix,

@@ -87,11 +87,13 @@ class InputRows final : public RowSource {
     size_t request = 0;
     std::string value;
     Error error;
+    std::string path;  // Inside a nested column.
   };
   using Misfits = std::map<size_t, Misfit>;  // By row.
 
   Result<std::shared_ptr<arrow::Array>> to_array(size_t file, Block& block, size_t index,
                                                  Misfits& misfits) const;
+  std::string column_of(const Misfit& misfit) const;
   Status check_zone(size_t file, size_t field, const ColumnRequest& request) const;
   void find_null_keys(size_t file, Block& block, const arrow::ArrayVector& arrays,
                       Misfits& misfits) const;

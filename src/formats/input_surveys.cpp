@@ -11,11 +11,6 @@
 namespace weir::formats {
 namespace {
 
-bool is_typed(const TableFile& file) {
-  const Format format = file.facts().format;
-  return format == Format::parquet || format == Format::arrow;
-}
-
 /// Where commas separate fields, a number is nearly always written with a point.
 void settle_comma_separated(const MarkEvidence& evidence, Notation& notation) {
   if (evidence.point || (!evidence.comma && !evidence.any_doubtful_price)) {
@@ -72,54 +67,92 @@ void Input::choose_surveyed() {
   }
 }
 
-void Input::survey(size_t file, Block& block, Surveys& surveys) const {
+void Input::survey(size_t file, Block& block, Surveys& surveys, Shapes& shapes) const {
   const FileColumns& columns = columns_[file];
   const size_t fields = files_[file]->headers().size();
   for (size_t field = 0; field < columns.names.size() && block.rows() > 0; ++field) {
     const auto found = surveys.find(columns.names[field]);
     if (found == surveys.end()) continue;
     ColumnSurvey& survey = found->second;
-    // No number of words makes text of a saved column, and a later number may still widen it.
-    const bool is_known = find_column(known_, found->first).has_value();
+    // Words cannot make a saved column text, and a later number may still widen it.
+    const bool is_known = known_names_.contains(found->first);
     if (!is_known && survey.is_plainly_text()) continue;
     const Cell constant = field < fields ? Cell() : cell_of(columns.folder_values[field - fields]);
     const auto cells =
         field < fields ? block.column(static_cast<int>(field)) : std::span(&constant, 1);
+    Shape& shape = shapes[found->first];
     for (size_t row = 0; row < cells.size() && (is_known || !survey.is_plainly_text()); ++row) {
-      if (survey.add(cells[row].text(), cells[row].form)) survey.place(file, block.offset_of(row));
+      const Cell& cell = cells[row];
+      if (cell.form == Form::json) {
+        shape.add(cell, options_.notation);
+        continue;
+      }
+      if (cell.size > 0 || cell.quoted) shape.add_scalar();
+      if (survey.add(cell.text(), cell.form)) survey.place(file, block.offset_of(row));
     }
   }
 }
 
-Status Input::survey_starts() {
-  saw_every_row_ = true;
-  for (size_t index = 0; index < files_.size(); ++index) {
-    const TableFile& file = *files_[index];
-    FileColumns& columns = columns_[index];
-    if (is_typed(file)) {
-      has_rows_ = has_rows_ || file.data_end() > 0;
-      saw_every_row_ = false;
-      if (file.data_end() == 0) continue;
-      // A folder's value is known without a row of its file.
-      const size_t fields = file.headers().size();
-      size_t left = columns.surveys.size();
-      for (size_t i = 0; i < columns.folder_values.size(); ++i) {
-        const auto found = columns.surveys.find(columns.names[fields + i]);
-        if (found == columns.surveys.end()) continue;
-        const Cell cell = cell_of(columns.folder_values[i]);
-        if (found->second.add(cell.text(), cell.form)) found->second.place(index, 0);
-        --left;
-      }
-      if (left == 0) continue;
-    }
-    const int64_t end = WEIR_TRY(
-        file.read(file.data_begin(), file.data_begin() + piece_size, [&](Block& block) -> Status {
-          has_rows_ = has_rows_ || has_records(block);
-          survey(index, block, columns.surveys);
-          return {};
-        }));
-    saw_every_row_ = saw_every_row_ && end == file.data_end();
+void Input::add_shapes(const std::vector<Shapes>& by_part) {
+  shapes_.clear();
+  for (const Shapes& shapes : by_part) {
+    for (const auto& [name, shape] : shapes) shapes_[name].merge(shape);
   }
+  std::erase_if(shapes_, [](const auto& entry) { return !entry.second.is_nested(); });
+}
+
+const Shape* Input::shape_of(const std::string& column) const {
+  const auto found = shapes_.find(column);
+  return found == shapes_.end() ? nullptr : &found->second;
+}
+
+/// Returns whether it saw every row of the file.
+Result<bool> Input::survey_start(size_t index, Shapes& shapes, bool& has_rows) {
+  const TableFile& file = *files_[index];
+  FileColumns& columns = columns_[index];
+  const bool is_typed = has_own_types(file.facts().format);
+  if (is_typed) {
+    has_rows = has_rows || file.data_end() > 0;
+    if (file.data_end() == 0) return false;
+    // A folder's value is known without a row of its file.
+    const size_t fields = file.headers().size();
+    size_t left = columns.surveys.size();
+    for (size_t i = 0; i < columns.folder_values.size(); ++i) {
+      const auto found = columns.surveys.find(columns.names[fields + i]);
+      if (found == columns.surveys.end()) continue;
+      const Cell cell = cell_of(columns.folder_values[i]);
+      if (found->second.add(cell.text(), cell.form)) found->second.place(index, 0);
+      if (cell.quoted) shapes[found->first].add_scalar();
+      --left;
+    }
+    if (left == 0) return false;
+  }
+  const int64_t end = WEIR_TRY(
+      file.read(file.data_begin(), file.data_begin() + piece_size, [&](Block& block) -> Status {
+        has_rows = has_rows || has_records(block);
+        survey(index, block, columns.surveys, shapes);
+        return {};
+      }));
+  return !is_typed && end == file.data_end();
+}
+
+Status Input::survey_starts() {
+  const size_t count = files_.size();
+  const size_t parts = std::clamp<size_t>(count / fewest_files_for_a_core, 1, worker_count());
+  std::vector<Shapes> shapes(parts);
+  std::atomic<bool> has_rows = false;
+  std::atomic<bool> saw_every_row = true;
+  WEIR_TRY(parallel_for(parts, [&](size_t part) -> Status {
+    bool any_row = false;
+    for (size_t file = count * part / parts; file < count * (part + 1) / parts; ++file) {
+      if (!WEIR_TRY(survey_start(file, shapes[part], any_row))) saw_every_row = false;
+    }
+    if (any_row) has_rows = true;
+    return {};
+  }));
+  has_rows_ = has_rows;
+  saw_every_row_ = saw_every_row;
+  add_shapes(shapes);
   settle();
   return {};
 }
@@ -127,11 +160,13 @@ Status Input::survey_starts() {
 Status Input::survey_every_row() {
   Parts parts(files_);
   std::vector<std::map<size_t, Surveys>> by_part(parts.count());  // And then by file.
+  std::vector<Shapes> shapes(parts.count());
   std::atomic<bool> has_rows = false;
   WEIR_TRY(parallel_for(parts.count(), [&](size_t part) {
     return parts.read(part, [&](size_t file, Block& block) -> Status {
       if (has_records(block)) has_rows = true;
-      survey(file, block, by_part[part].try_emplace(file, columns_[file].surveys).first->second);
+      survey(file, block, by_part[part].try_emplace(file, columns_[file].surveys).first->second,
+             shapes[part]);
       return {};
     });
   }));
@@ -141,6 +176,7 @@ Status Input::survey_every_row() {
       for (const auto& [name, survey] : surveys) columns_[file].surveys.at(name).merge(survey);
     }
   }
+  add_shapes(shapes);
   settle();
   return {};
 }
@@ -174,7 +210,7 @@ void Input::settle_marks() {
     const MarkEvidence& own = columns_[file].evidence;
     const MarkEvidence& evidence = own.point || own.comma ? own : by_kind[kind_of(file)];
     Notation& notation = columns_[file].notation = options_.notation;
-    notation.doubts_points = format == Format::csv || format == Format::xlsx;
+    notation.doubts_points = format == Format::csv || is_workbook(format);
     if (options_.is_mark_of_other_delimiter && (delimiter == ',' || !notation.doubts_points))
       notation.decimal_mark.reset();
     if (notation.decimal_mark) continue;
@@ -215,6 +251,14 @@ std::optional<DecimalMark> Input::proven_mark(char delimiter) const {
   return marks.size() == 1 ? *marks.begin() : std::nullopt;
 }
 
+/// A field that is added to a saved struct is never guessed, since a wrong guess would not show.
+bool Input::is_shape_unsettled(const std::string& column, const Shape& shape) const {
+  const auto saved = find_column(known_, column);
+  if (!saved || !known_[*saved].type.is_nested()) return shape.is_undecided();
+  const ColumnType& type = known_[*saved].type;
+  return shape.grown(type, {column, notation_}, /*adds_fields=*/true) != type;
+}
+
 bool Input::needs_full_survey() const {
   for (size_t file = 0; file < files_.size(); ++file) {
     const FileColumns& columns = columns_[file];
@@ -225,7 +269,8 @@ bool Input::needs_full_survey() const {
   }
   return !has_rows_ || std::ranges::any_of(facts_, [&](const auto& entry) {
     const auto& [name, facts] = entry;
-    return (facts.is_undecided() && !find_column(known_, name)) || facts.lacks_mark ||
+    if (const Shape* shape = shape_of(name)) return is_shape_unsettled(name, *shape);
+    return (facts.is_undecided() && !known_names_.contains(name)) || facts.lacks_mark ||
            (facts.times.is_order_ambiguous() && !notation_.date_order);
   });
 }

@@ -83,6 +83,8 @@ std::vector<std::string> Input::warnings(const std::vector<ColumnRequest>& reque
 std::string Input::warning_for(const ColumnRequest& request) const {
   const auto found = facts_.find(request.column.name);
   if (found == facts_.end() || request.origin != Origin::guessed) return {};
+  if (const Shape* shape = shape_of(request.column.name))
+    return request.is_identity ? "" : shape->why_text(request.column);
   const ColumnFacts& facts = found->second;
   if (request.column.type.is_number() && could_be_serials(facts, request.column.name)) {
     return "holds numbers that could be a spreadsheet's dates. If they are, reset the pipeline and "

@@ -9,7 +9,14 @@
 
 namespace weir::formats {
 
-enum class Format { csv, json, xlsx, parquet, arrow };
+enum class Format { csv, json, xlsx, xls, ods, parquet, arrow, orc, avro };
+
+constexpr bool is_workbook(Format format) {
+  return format >= Format::xlsx && format <= Format::ods;
+}
+/// Whether its files state the types of their columns.
+constexpr bool has_own_types(Format format) { return format >= Format::parquet; }
+
 enum class DecimalMark { point, comma };
 enum class DateOrder { day_first, month_first };
 /// The year from which a spreadsheet counts its days.

@@ -2,15 +2,20 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 
 #include "base/encoding.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "formats/archives/unpack.h"
+#include "formats/avro/encoding.h"
 #include "formats/columnar/columnar_table.h"
 #include "formats/csv/csv_file.h"
-#include "formats/excel/sheet_file.h"
 #include "formats/json/json_documents.h"
 #include "formats/json/json_file.h"
+#include "formats/limits.h"
+#include "formats/sheets/compound_file.h"
+#include "formats/sheets/sheet_file.h"
 #include "formats/table_file.h"
 
 namespace weir::formats {
@@ -49,12 +54,8 @@ Status refuse_other_content(const InputFile& input, std::string_view start, std:
   };
   constexpr const char* save = "Save or export it as CSV, JSON, xlsx or Parquet.";
   constexpr const char* raw = "If it was downloaded, check that the link leads to the raw file.";
-  constexpr std::array<Sign, 15> signs = {{
-      {"\xD0\xCF\x11\xE0", "an old or password-protected Excel workbook",
-       "Save it as xlsx without a password, or as CSV."},
+  constexpr std::array<Sign, 12> signs = {{
       {"%PDF-", "a PDF document", save},
-      {"Obj\x01", "an Avro file", save},
-      {"ORC\n", "an ORC file", save},
       {"SQLite format 3\0"sv, "an SQLite database", save},
       {"7z\xBC\xAF", "a 7-Zip archive", "Unpack it, or pack it with zip, gzip or zstd."},
       {"\xFD"
@@ -71,12 +72,17 @@ Status refuse_other_content(const InputFile& input, std::string_view start, std:
       {"version https://git-lfs", "a Git LFS pointer", "Fetch the file itself with git lfs pull."},
   }};
   for (const Sign& sign : signs) {
-    const bool is_orc = sign.start == "ORC\n";  // Which a one-column CSV could start with too.
-    if (is_orc && !start.contains('\0')) continue;
     if (start.starts_with(sign.start) || ascii_lower(text.substr(0, 20)).starts_with(sign.start))
       return fail(ErrorKind::unsupported, fmt("{} is {}", input.name, sign.what), sign.fix);
   }
   return {};
+}
+
+/// A header like ORCID starts with the same letters, but no text has a NUL or ORC's last bytes.
+Result<bool> is_orc(const InputFile& input, std::string_view start) {
+  if (!start.starts_with("ORC")) return false;
+  const std::string end = WEIR_TRY(read_slice(input, std::max<int64_t>(input.size - 8, 0), 8));
+  return end.starts_with("\x82\xF4\x03\x03ORC") || start.substr(0, 512).contains('\0');
 }
 
 Result<Format> format_of(const InputFile& input, const ReadOptions& options) {
@@ -85,7 +91,10 @@ Result<Format> format_of(const InputFile& input, const ReadOptions& options) {
     return Format::parquet;
   if (start.starts_with("ARROW1\0"sv) || start.starts_with("\xFF\xFF\xFF\xFF"))
     return Format::arrow;
-  if (start.starts_with("PK\x03\x04")) return Format::xlsx;  // Other archives have been unpacked.
+  if (start.starts_with(avro::magic)) return Format::avro;
+  if (WEIR_TRY(is_orc(input, start))) return Format::orc;
+  if (start.starts_with(compound_file_magic.substr(0, 4))) return Format::xls;
+  if (start.starts_with("PK\x03\x04")) return Format::xlsx;  // Or ods. Archives have been unpacked.
   if (options.format) return *options.format;
   const std::string text = ascii_start(start);
   WEIR_TRY(refuse_other_content(input, start, text));
@@ -93,24 +102,35 @@ Result<Format> format_of(const InputFile& input, const ReadOptions& options) {
 }
 
 Result<std::unique_ptr<TableFile>> open_table(const InputFile& input, const ReadOptions& options,
-                                              const Columns& known, ReadContext& read_context) {
-  switch (const Format format = WEIR_TRY(format_of(input, options))) {
-    case Format::csv: return open_csv(input, options, known, read_context);
-    case Format::json: return open_json(input, options, known, read_context);
-    case Format::xlsx: return open_sheet(input, options, known, read_context);
-    default: return open_columnar(input, format, options, read_context);
+                                              const Columns& known, ReadContext& read_context,
+                                              std::mutex& workbooks) {
+  Format format = WEIR_TRY(format_of(input, options));
+  if (has_own_types(format)) return open_columnar(input, format, options, read_context);
+  if (is_workbook(format)) {
+    const std::scoped_lock lock(workbooks);
+    if (format != Format::xls)
+      format = WEIR_TRY(zipped_workbook(input, read_context)).value_or(format);
+    return open_sheet(input, format, options, known, read_context);
   }
+  return format == Format::json ? open_json(input, options, known, read_context)
+                                : open_csv(input, options, known, read_context);
 }
 
 }  // namespace
 
 Result<TableFiles> open_tables(const std::vector<InputFile>& inputs, const ReadOptions& options,
                                const Columns& known, ReadContext& read_context) {
-  TableFiles tables;
-  for (const InputFile& packed : inputs) {
-    for (const InputFile& input : WEIR_TRY(unpack(packed, read_context)))
-      tables.push_back(WEIR_TRY(open_table(input, options, known, read_context)));
-  }
+  std::vector<InputFile> files;
+  for (const InputFile& packed : inputs) files.append_range(WEIR_TRY(unpack(packed, read_context)));
+  TableFiles tables(files.size());
+  std::mutex workbooks;  // Reading one changes the context, and can take much memory.
+  const auto open = [&](size_t i) -> Status {
+    tables[i] = WEIR_TRY(open_table(files[i], options, known, read_context, workbooks));
+    return {};
+  };
+  WEIR_TRY(
+      parallel_for(files.size(), open,
+                   std::clamp<size_t>(files.size() / fewest_files_for_a_core, 1, worker_count())));
   return tables;
 }
 

@@ -163,6 +163,13 @@ bool holds_all_of(const ColumnType& wide, const ColumnType& narrow) {
 bool can_widen(const ColumnType& from, const ColumnType& to) {
   if (from == to) return false;
   if (holds_all_of(to, from)) return true;
+  if (from.is_nested()) {
+    return from.kind == to.kind && std::ranges::all_of(from.members, [&](const Column& member) {
+             const auto same = find_column(to.members, member.name);
+             return same && (member.type == to.members[*same].type ||
+                             can_widen(member.type, to.members[*same].type));
+           });
+  }
   if (from.kind == TypeKind::date) return to.kind == TypeKind::timestamp;
   if (!from.is_number()) return false;
   if (to.kind == TypeKind::string || to.kind == TypeKind::double_precision) return true;

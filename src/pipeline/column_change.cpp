@@ -83,7 +83,8 @@ void retype(Definition& definition, const Column& column, bool declares) {
   if (definition.transformation.reshapes()) return;
   retype_in(source.fields);
   if (!declares) return;
-  std::erase(source.inferred, column.name);
+  // A struct that was declared would stop growing.
+  if (!column.type.is_nested()) std::erase(source.inferred, column.name);
   std::erase(source.untyped, column.name);
 }
 

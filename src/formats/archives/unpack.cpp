@@ -54,22 +54,6 @@ Status decompress(const InputFile& input, arrow::Compression::type type, ReadCon
   }
 }
 
-/// Office documents are zip files too.
-Result<bool> is_workbook(const InputFile& input, ReadContext& read_context) {
-  Archive archive = WEIR_TRY(Archive::open(input, read_context));
-  std::set<std::string> names;
-  while (auto name = WEIR_TRY(archive.next())) {
-    if (names.size() == most_packed_files) break;
-    names.insert(ascii_lower(*name));
-  }
-  if (names.contains("xl/workbook.xml")) return true;
-  if (!names.contains("[content_types].xml") && !names.contains("meta-inf/manifest.xml") &&
-      !names.contains("index/document.iwa"))
-    return false;
-  return fail(ErrorKind::unsupported, fmt("{} is an office document, but not xlsx", input.name),
-              "Save it as xlsx or CSV.");
-}
-
 /// A tar file that was cut between two entries would otherwise look complete.
 Status check_tar_end(const InputFile& input) {
   const std::string end = WEIR_TRY(read_slice(input, std::max<int64_t>(input.size - 512, 0), 512));
@@ -129,7 +113,7 @@ Status unpack_into(const InputFile& input, int depth, ReadContext& read_context,
       start.size() == 512 && start.substr(257, 5) == "ustar" && start.contains('\0');
   const bool is_zip =
       start.starts_with("PK\x05\x06") ||
-      (start.starts_with("PK\x03\x04") && !WEIR_TRY(is_workbook(input, read_context)));
+      (start.starts_with("PK\x03\x04") && !WEIR_TRY(zipped_workbook(input, read_context)));
   if (!compression && !is_tar && !is_zip) {
     files.push_back(input);
     return {};
@@ -149,6 +133,29 @@ Status unpack_into(const InputFile& input, int depth, ReadContext& read_context,
 }
 
 }  // namespace
+
+Result<std::optional<Format>> zipped_workbook(const InputFile& input, ReadContext& read_context) {
+  Archive archive = WEIR_TRY(Archive::open(input, read_context));
+  std::set<std::string> names;
+  std::string media_type;
+  while (auto name = WEIR_TRY(archive.next())) {
+    if (names.size() == most_packed_files) break;
+    names.insert(ascii_lower(*name));
+    if (*name != "mimetype") continue;
+    WEIR_TRY(archive.read([&](std::string_view piece) {
+      if (media_type.size() < 100) media_type += piece;
+      return Status();
+    }));
+  }
+  if (names.contains("xl/workbook.xml")) return Format::xlsx;
+  if (media_type.starts_with("application/vnd.oasis.opendocument.spreadsheet")) return Format::ods;
+  if (!names.contains("[content_types].xml") && !names.contains("meta-inf/manifest.xml") &&
+      !names.contains("index/document.iwa"))
+    return std::nullopt;
+  return fail(ErrorKind::unsupported,
+              fmt("{} is an office document, but not xlsx, xls or ods", input.name),
+              "Save it as xlsx or CSV.");
+}
 
 Result<std::vector<InputFile>> unpack(const InputFile& input, ReadContext& read_context) {
   Files files;

@@ -78,7 +78,7 @@ const Node* Schema::find(const JsonReader& in, const std::string& space) {
     in.refuse("not a known Avro type");
   } else if (found->second == nullptr) {
     in.refuse("the type contains itself, which no column can",
-              "Convert the file to JSON Lines, and load that.", ErrorKind::unsupported);
+              "Convert the file to JSON Lines, and load that.");
   } else {
     return found->second;
   }

@@ -11,26 +11,17 @@
 
 #include <algorithm>
 
+#include "base/assert.h"
 #include "base/text.h"
 #include "formats/archives/archive.h"
+#include "formats/avro/avro_file.h"
+#include "formats/orc/orc_file.h"
 #include "model/arrow.h"
 
 namespace weir::formats {
 namespace {
 
 using namespace std::string_view_literals;
-
-template <class T>
-Result<T> sound(const InputFile& input, arrow::Result<T> result) {
-  if (!result.ok()) return damaged(input, result.status().message());
-  return std::move(result).ValueUnsafe();
-}
-
-Status hand_over(const InputFile& input, const Batch& batch, const BatchSink& sink) {
-  if (const arrow::Status valid = batch->ValidateFull(); !valid.ok())
-    return damaged(input, valid.message());
-  return sink(batch);
-}
 
 /// Files that were joined would be read by the last one's footer. `seam` is where two meet.
 Status check_no_seam(const InputFile& input, int64_t from, std::string_view seam) {
@@ -161,18 +152,30 @@ Result<std::shared_ptr<arrow::Schema>> read_arrow(const InputFile& input, size_t
 
 }  // namespace
 
+Status hand_over(const InputFile& input, const Batch& batch, const BatchSink& sink) {
+  if (const arrow::Status valid = batch->ValidateFull(); !valid.ok())
+    return damaged(input, valid.message());
+  return sink(batch);
+}
+
+Status BatchFile::add_group(int64_t rows) {
+  if (rows < 0 || rows > (int64_t{1} << 36) - group_starts.back())
+    return damaged(input, "it claims an impossible number of rows");
+  group_starts.push_back(group_starts.back() + rows);
+  return {};
+}
+
 Result<BatchFile> BatchFile::open(const InputFile& input, Format format) try {
+  WEIR_ASSERT(has_own_types(format));
   BatchFile file{input, format};
-  const auto add_group = [&](int64_t rows) -> Status {
-    if (rows < 0 || rows > (int64_t{1} << 36) - file.group_starts.back())
-      return damaged(input, "it claims an impossible number of rows");
-    file.group_starts.push_back(file.group_starts.back() + rows);
-    return {};
-  };
+  if (format == Format::orc || format == Format::avro) {
+    WEIR_TRY(format == Format::orc ? open_orc(file) : open_avro(file));
+    return file;
+  }
   if (format == Format::arrow) {
     WEIR_TRY(check_no_seam(input, 0, "ARROW1ARROW1\0\0"sv));
     file.schema = WEIR_TRY(read_arrow(
-        input, 0, SIZE_MAX, [&](const Batch& batch) { return add_group(batch->num_rows()); }));
+        input, 0, SIZE_MAX, [&](const Batch& batch) { return file.add_group(batch->num_rows()); }));
     return file;
   }
   auto reader = WEIR_TRY(open_parquet(input, false));
@@ -182,7 +185,7 @@ Result<BatchFile> BatchFile::open(const InputFile& input, Format format) try {
   if (const auto read = reader->GetSchema(&file.schema); !read.ok())
     return damaged(input, read.message());
   for (int group = 0; group < reader->num_row_groups(); ++group)
-    WEIR_TRY(add_group(reader->parquet_reader()->metadata()->RowGroup(group)->num_rows()));
+    WEIR_TRY(file.add_group(reader->parquet_reader()->metadata()->RowGroup(group)->num_rows()));
   return file;
 } catch (const std::exception& error) {
   return damaged(input, error.what());
@@ -190,6 +193,8 @@ Result<BatchFile> BatchFile::open(const InputFile& input, Format format) try {
 
 Status BatchFile::read(size_t first, size_t last, const BatchSink& sink) const try {
   if (format == Format::parquet) return read_parquet(*this, first, last, sink);
+  if (format == Format::orc) return read_orc(*this, first, last, sink);
+  if (format == Format::avro) return read_avro(*this, first, last, sink);
   WEIR_TRY(read_arrow(input, first, last, sink));
   return {};
 } catch (const std::exception& error) {

@@ -23,6 +23,18 @@ constexpr int64_t offsets_per_row = 64;
 
 constexpr std::array<std::string_view, 5> names_of_utc = {"UTC", "Etc/UTC", "+00:00", "Z", "GMT"};
 
+/// JSON text would not tell a map from a struct, nor bytes from their spelling.
+bool survives_json(const arrow::DataType& type) {
+  return type.id() != arrow::Type::MAP && type.id() != arrow::Type::BINARY &&
+         std::ranges::all_of(type.fields(),
+                             [](const auto& field) { return survives_json(*field->type()); });
+}
+
+Form form_of(const arrow::DataType& type) {
+  if (type.id() == arrow::Type::STRING) return Form::string;
+  return type.num_fields() > 0 && survives_json(type) ? Form::json : Form::exact;
+}
+
 class TypedBlock final : public Block {
  public:
   TypedBlock(Batch batch, int64_t first_row) : batch_(std::move(batch)), first_row_(first_row) {
@@ -40,7 +52,7 @@ class TypedBlock final : public Block {
 
   std::span<const Cell> column(int field) override {
     const auto array = batch_->column(field);
-    const Form form = array->type_id() == arrow::Type::STRING ? Form::string : Form::exact;
+    const Form form = form_of(*array->type());
     text_.clear();
     cells_.assign(rows(), {});
     for (int64_t row = 0; row < array->length(); ++row) {

@@ -4,7 +4,7 @@
 
 namespace weir::formats {
 
-/// A Parquet file, or an Arrow IPC file or stream, whose fields have types of their own.
+/// A file of a format that `has_own_types`.
 Result<std::unique_ptr<TableFile>> open_columnar(const InputFile& input, Format format,
                                                  const ReadOptions& options,
                                                  ReadContext& read_context);

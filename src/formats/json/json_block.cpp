@@ -136,11 +136,25 @@ Status read_cell(ondemand::value value, Cell& cell, std::string& copies) {
     if (token != "null") cell = Cell::of(token, Form::exact);
     return check_literal(token);
   }
-  cell = Cell::of(std::string_view(copies).substr(first_copied), Form::string);
+  cell = Cell::of(std::string_view(copies).substr(first_copied),
+                  token.starts_with('"') ? Form::string : Form::json);
   return {};
 }
 
 }  // namespace
+
+std::optional<std::string> compact_json(std::string_view text) {
+  if (trim(text).find_first_of("{[") != 0) return std::nullopt;
+  const simdjson::padded_string padded(text);
+  ondemand::parser parser;
+  ondemand::document document;
+  ondemand::value value;
+  std::string compact;
+  const bool is_json = parser.iterate(padded).get(document) == simdjson::SUCCESS &&
+                       document.get_value().get(value) == simdjson::SUCCESS &&
+                       append_compact(value, 1, compact) && document.at_end();
+  return is_json ? std::optional(std::move(compact)) : std::nullopt;
+}
 
 struct JsonBlock::Parser : ondemand::parser {};
 

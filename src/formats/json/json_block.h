@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,11 @@ struct JsonKeys {
   std::map<std::string, size_t, std::less<>> fields;
 };
 
-/// JSON objects split into cells. A nested value becomes compact JSON text. Reused from block to
-/// block.
+/// An object or an array without spaces, and with only the escapes that JSON needs. Numbers keep
+/// their digits. Nothing for any other text.
+std::optional<std::string> compact_json(std::string_view text);
+
+/// JSON objects split into cells. Reused from block to block.
 class JsonBlock final : public Block {
  public:
   /// With `new_keys`, which is then the same as `keys`, unknown ones are added to it. Otherwise

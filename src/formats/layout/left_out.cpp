@@ -8,7 +8,7 @@ namespace {
 
 std::string passed_over(const TableFile& file, std::span<const Line> lines, std::string_view noun,
                         std::string_view where, std::string_view flag) {
-  const char* const unit = file.facts().format == Format::xlsx ? "row" : "line";
+  const char* const unit = is_workbook(file.facts().format) ? "row" : "line";
   std::vector<std::string> each;
   for (const Line& line : lines)
     each.push_back(fmt("{} {} {}", unit, file.line_of(line.offset), in_quotes(line.text())));

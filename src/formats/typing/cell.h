@@ -10,6 +10,7 @@ enum class Form : uint8_t {
   written,  // By a person or in their locale, so it could be anything.
   exact,    // A number, boolean or time from a typed format: a point is a decimal point.
   string,   // Text from a typed format. It may hold a date, but is never guessed to be a number.
+  json,     // An object or an array, as valid JSON in the spelling of `compact_json`.
 };
 
 /// One value of a file, as unquoted text. Null where it is empty and was not quoted.

@@ -4,7 +4,6 @@
 #include <arrow/array/builder_decimal.h>
 #include <arrow/array/builder_primitive.h>
 #include <arrow/array/builder_time.h>
-#include <arrow/array/util.h>
 #include <arrow/util/decimal.h>
 
 #include <algorithm>
@@ -15,6 +14,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
+#include "formats/json/nested_values.h"
 #include "formats/typing/dates.h"
 #include "formats/typing/numbers.h"
 #include "formats/typing/value_reader.h"
@@ -99,21 +99,6 @@ Result<Converted> convert_text(Job& job) {
   return job.finish(builder);
 }
 
-/// Nested values come only from typed files, as arrays, so any cell here is of another type.
-Result<Converted> convert_nested(Job& job) {
-  const Column& column = job.request.column;
-  for (size_t row = 0; row < job.cells.size(); ++row) {
-    if (job.cells[row].size > 0 &&
-        !job.refuse(row, {ErrorKind::bad_data, fmt("is not of the type {}", to_string(column.type)),
-                          "Load this column from Parquet or Arrow, and declare any fields that it "
-                          "has gained in the definition. As a string, it would take JSON text."}))
-      break;
-  }
-  return Converted{
-      WEIR_TRY(checked(arrow::MakeArrayOfNull(arrow_type(column.type), std::ssize(job.cells)))),
-      std::move(job.bad_cells)};
-}
-
 template <class Builder, class Value>
 Result<Converted> convert_integers(Job& job) {
   const int64_t largest = job.reader.largest_integer();
@@ -166,6 +151,8 @@ bool read_simple_double(std::string_view text, double& value) {
 
 Result<Converted> convert(std::span<const Cell> cells, const ColumnRequest& request,
                           const Notation& notation, bool finds_all_bad_cells) {
+  if (request.column.type.is_nested())
+    return convert_nested(cells, request, notation, finds_all_bad_cells);
   Notation exact = notation;
   exact.decimal_mark = DecimalMark::point;
   Job job{cells,
@@ -212,9 +199,7 @@ Result<Converted> convert(std::span<const Cell> cells, const ColumnRequest& requ
           },
           &ValueReader::moment);
     case TypeKind::binary: return convert_text<arrow::BinaryBuilder>(job);
-    default:
-      return request.column.type.is_nested() ? convert_nested(job)
-                                             : convert_text<arrow::StringBuilder>(job);
+    default: return convert_text<arrow::StringBuilder>(job);
   }
 }
 

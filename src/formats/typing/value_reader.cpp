@@ -99,8 +99,7 @@ Status ValueReader::check_spelling(const Numeral& number) const {
       ErrorKind::wrong_guess,
       fmt("is a key, and as {} it would equal one that is written differently", to_string(type_)),
       fmt("If they are the same key, pass --type {}; if not, --type {}.",
-          shell_word(fmt("{}={}", request_.column.name, to_string(type_))),
-          shell_word(request_.column.name + "=string")));
+          type_flag(to_string(type_)), type_flag("string")));
 }
 
 Result<Moment> ValueReader::written_moment(std::string_view text) const {
@@ -184,7 +183,7 @@ Result<Numeral> ValueReader::numeral(std::string_view text) const {
               usual.empty() ? fmt("is not a valid {}", to_string(type_))
                             : fmt("is in another currency than the column's {}", usual),
               fmt("To load such amounts without their currency, pass --type {}.",
-                  shell_word(fmt("{}={}", request_.column.name, to_string(type_)))));
+                  type_flag(to_string(type_))));
 }
 
 Result<Numeral> ValueReader::bare_numeral(std::string_view text) const {
@@ -208,10 +207,14 @@ Result<Numeral> ValueReader::bare_numeral(std::string_view text) const {
     return outgrows(fmt("looks like a code, whose form {} would lose", to_string(type_)), "string");
   if (number->is_spaced && type_.is_integer() && origin_ != Origin::declared) {
     return needs("has spaces, as a phone number would",
-                 fmt("If it is a number, pass --type {}.",
-                     shell_word(fmt("{}={}", request_.column.name, to_string(type_)))));
+                 fmt("If it is a number, pass --type {}.", type_flag(to_string(type_))));
   }
   return *std::move(number);
+}
+
+std::string ValueReader::type_flag(std::string_view type) const {
+  return shell_word(request_.type_argument ? request_.type_argument(type)
+                                           : fmt("{}={}", request_.column.name, type));
 }
 
 std::unexpected<Error> ValueReader::needs(std::string problem, std::string fix) const {
@@ -224,7 +227,7 @@ std::unexpected<Error> ValueReader::refuse(std::string problem,
   return needs(std::move(problem),
                fmt("Correct the value, or give the column another type: with --type {} in a new "
                    "pipeline, and else with `weir table retype`.",
-                   shell_word(fmt("{}={}", request_.column.name, better_type))));
+                   type_flag(better_type)));
 }
 
 std::unexpected<Error> ValueReader::outgrows(std::string problem,

@@ -38,6 +38,9 @@ class ValueReader {
   Result<Moment> written_moment(std::string_view text) const;
   Status check_offset(const Moment& moment) const;
 
+  /// The argument of `--type` that gives these values another type, quoted for a shell.
+  std::string type_flag(std::string_view type) const;
+
   /// For a value that no closer look at a saved column could make room for.
   std::unexpected<Error> refuse(std::string problem, std::string_view better_type = "string") const;
   /// For one that a wider type may hold.

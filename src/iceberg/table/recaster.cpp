@@ -14,6 +14,7 @@
 #include "iceberg/format/partition_spec.h"
 #include "iceberg/table/arrow_bridge.h"
 #include "iceberg/table/value_text.h"
+#include "model/arrow.h"
 
 namespace weir::iceberg {
 namespace {
@@ -51,7 +52,7 @@ std::string text_for(const Literal& value, const Type& from, const Type& to) {
 
 /// Between other kinds of value, text that happens to read as both would mean something else.
 bool are_related(const Type& from, const ColumnType& to) {
-  if (to.is_text() || from.id == TypeId::string) return !to.is_nested();
+  if (to.is_text() || from.id == TypeId::string) return true;
   const auto source = to_column_type(from);
   if (!source) return false;
   if (to.kind == TypeKind::boolean) return source->is_integer();
@@ -92,7 +93,10 @@ Result<Recaster::Array> Recaster::convert_array(const Array& array, const Job& j
     return convert_values(array, {job.name, job.to, job.to, job.declared});
   if (!are_related(job.from, job.declared))
     return cannot_become(job.name, job.declared, "it holds values of " + display_name(job.from));
-  return convert_values(job.from.is_nested() ? WEIR_TRY(formats::normalized(array)) : array, job);
+  const Array values = WEIR_TRY(
+      convert_values(job.from.is_nested() ? WEIR_TRY(formats::normalized(array)) : array, job));
+  // The table's type has field ids.
+  return job.declared.is_nested() ? checked(values->View(type)) : values;
 }
 
 Result<Recaster::Array> Recaster::convert_nested(const Array& array, const Job& job,
@@ -158,9 +162,12 @@ Result<Recaster::Array> Recaster::convert_values(const Array& array, const Job& 
                        {{job.name, job.declared},
                         is_written ? formats::Origin::inferred : formats::Origin::declared},
                        notation, /*finds_all_bad_cells=*/false));
-  if (!converted.bad_cells.empty())
-    return refuse(texts[converted.bad_cells[0].row], converted.bad_cells[0].error.message);
-  if (job.declared.is_text()) return converted.array;
+  if (!converted.bad_cells.empty()) {
+    const auto& [row, error, path, value] = converted.bad_cells[0];
+    return path.empty() ? refuse(texts[row], error.message)
+                        : refuse(value, fmt("at {} {}", printable(path), error.message));
+  }
+  if (job.declared.is_text() || job.declared.is_nested()) return converted.array;
   for (int64_t row = 0; row < array->length(); ++row) {
     const std::string& text = texts[static_cast<size_t>(row)];
     const Literal after = value_at(*converted.array, row);

@@ -42,7 +42,8 @@ formats::ReadOptions read_file_attributes(const JsonReader& in) {
   for (const char* other : {"xmlAttributes", "unstructuredAttributes"}) {
     if (in[other].present())
       in[other].refuse("Weir does not load this format",
-                       "It loads CSV, JSON, xlsx, Parquet and Arrow.", ErrorKind::unsupported);
+                       "It loads CSV, JSON, workbooks, Parquet, Arrow, ORC and Avro.",
+                       ErrorKind::unsupported);
   }
   check_fields(in,
                {"csvAttributes", "jsonAttributes", "xlsAttributes", "format", "onBadRow",

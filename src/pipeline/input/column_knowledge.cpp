@@ -44,10 +44,11 @@ void forget_inferred(SourceSettings& source) {
 void follow_table(const Columns& table, SourceSettings& source) {
   for (Column& field : source.fields) {
     const auto index = find_column(table, field.name);
-    if (!index || field.type.is_nested() || !std::ranges::contains(source.inferred, field.name))
-      continue;
+    if (!index || !std::ranges::contains(source.inferred, field.name)) continue;
     const ColumnType& actual = table[*index].type;
-    if (can_widen(field.type, actual) || can_widen(actual, field.type)) field.type = actual;
+    // A struct that has lost fields to a rollback keeps them, and the next load adds them again.
+    if (can_widen(field.type, actual) || (!actual.is_nested() && can_widen(actual, field.type)))
+      field.type = actual;
   }
 }
 

@@ -14,6 +14,8 @@ struct ColumnKnowledge {
   bool is_written = true;
   /// Columns that keep their names and comments, though not their types, if a file has them.
   Columns passed_on;
+  /// For the new fields of structs, where that is not what the definition says of new columns.
+  std::optional<OnNewColumn> on_new_field;
 
   /// The definition's fields that still bind: inferred ones lapse with their table, and a pipeline
   /// with none takes its table's.

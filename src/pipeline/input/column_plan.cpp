@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/unicode.h"
 #include "base/wording.h"
 #include "formats/header_names.h"
 #include "formats/typing/typing.h"
@@ -26,6 +27,45 @@ void find_absent(const ColumnType& wanted, const ColumnType& found, const std::s
          : absent.push_back(inner);
   }
 }
+
+/// `saved` with the fields of a typed file's `own` type after its own, and with the file's wider
+/// types where those hold every stored value.
+ColumnType joined_type(ColumnType saved, const ColumnType& own, bool adds_fields) {
+  if (!saved.is_nested()) {
+    const bool is_exact = holds_all_of(own, saved) || saved.kind == TypeKind::date ||
+                          (saved.is_integer() && own.kind == TypeKind::decimal) ||
+                          (saved.kind == TypeKind::real && own.kind == TypeKind::double_precision);
+    return is_exact && can_widen(saved, own) ? own : saved;
+  }
+  if (saved.kind != own.kind) return saved;
+  for (const Column& member : own.members) {
+    if (const auto same = find_column(saved.members, member.name)) {
+      ColumnType& inner = saved.members[*same].type;
+      inner = joined_type(std::move(inner), member.type, adds_fields);
+    } else if (adds_fields) {
+      saved.members.push_back(member);
+    }
+  }
+  return saved;
+}
+
+/// How a nested type has grown, by path.
+struct Growth {
+  std::vector<std::string> added;
+  std::vector<std::string> widened;
+
+  /// Requires that `after` starts with the members of `before`.
+  void find(const ColumnType& before, const ColumnType& after, const std::string& path) {
+    if (!before.is_nested() && before != after)
+      widened.push_back(fmt("{} from {} to {}", path, to_string(before), to_string(after)));
+    for (size_t i = 0; i < after.members.size(); ++i) {
+      const Column& member = after.members[i];
+      const std::string inner = printable(formats::member_path(path, after, member));
+      i < before.members.size() ? find(before.members[i].type, member.type, inner)
+                                : added.push_back(inner);
+    }
+  }
+};
 
 class Planner {
  public:
@@ -98,23 +138,42 @@ class Planner {
     }
     column.type = {TypeKind::string};
     if (plan_.source.all_strings) return {std::move(column), Origin::inferred};
-    if (found != nullptr) {
-      column.type = found->facts && !found->has_own_type
-                        ? formats::infer_type(*found->facts, typing_of(column.name))
-                        : found->column.type;
-    }
+    if (found != nullptr) column.type = guessed_type(*found, column.name);
     return {std::move(column), Origin::guessed};
+  }
+
+  ColumnType guessed_type(const FoundColumn& found, const std::string& name) const {
+    if (found.has_own_type || !found.facts) return found.column.type;
+    return found.shape ? found.shape->inferred(typing_of(name))
+                       : formats::infer_type(*found.facts, typing_of(name));
+  }
+
+  OnNewColumn on_new_field() const {
+    return knowledge_.on_new_field.value_or(plan_.source.on_new_column);
+  }
+
+  void grow(Column& column, const FoundColumn& found) {
+    const ColumnType before = column.type;
+    const bool adds_fields = on_new_field() != OnNewColumn::ignore;
+    if (found.has_own_type) {
+      column.type = joined_type(before, found.column.type, adds_fields);
+    } else if (found.shape) {
+      column.type = found.shape->grown(before, typing_of(column.name), adds_fields);
+    }
+    Growth growth;
+    growth.find(before, column.type, column.name);
+    if (on_new_field() == OnNewColumn::fail) refused_fields_.append_range(growth.added);
+    if (!growth.added.empty())
+      plan_.warnings.push_back(fmt("column {} grew by {}", column.name, listed(growth.added)));
+    if (!growth.widened.empty())
+      plan_.warnings.push_back(fmt("column {} widened {}", column.name, listed(growth.widened)));
   }
 
   /// Makes room in a column whose type was inferred before.
   void widen(Column& column, const FoundColumn& found) {
     const ColumnType before = column.type;
     if (before.is_nested()) {
-      if (plan_.source.on_new_column != OnNewColumn::add ||
-          holds_all_of(before, found.column.type) || !can_widen(before, found.column.type))
-        return;
-      column.type = found.column.type;
-      plan_.warnings.push_back(fmt("column {} grew to {}", column.name, to_string(column.type)));
+      grow(column, found);
       return;
     }
     if (!found.facts) return;
@@ -152,7 +211,8 @@ class Planner {
       if (found != nullptr) widen(field, *found);
       request = {field, Origin::inferred};
     }
-    if (found != nullptr)
+    // JSON objects leave out keys as a matter of course.
+    if (found != nullptr && !found->shape)
       find_absent(request.column.type, found->column.type, field.name, absent_fields_);
     return add(std::move(request), found);
   }
@@ -186,6 +246,7 @@ class Planner {
   Status add(ColumnRequest request, const FoundColumn* found) {
     const std::string& lacking_file = found == nullptr ? source_name_ : found->lacking_file;
     request.is_identity = is_key(request.column.name);
+    request.ignores_new_fields = on_new_field() == OnNewColumn::ignore;
     request.is_key = knowledge_.is_written && request.is_identity;
     if (!given_.contains(request.column.name)) request.currency = currency_of(request, found);
     if (!lacking_file.empty() && request.is_key) {
@@ -223,7 +284,9 @@ class Planner {
       if (on_missing == OnMissingColumn::warn)
         plan_.warnings.push_back(fmt("{} lacks {}, left null in its rows", file, columns(names)));
     }
-    if (!unknown_.empty() && source.on_new_column == OnNewColumn::fail) {
+    if (source.on_new_column != OnNewColumn::fail) unknown_.clear();
+    unknown_.append_range(refused_fields_);
+    if (!unknown_.empty()) {
       return fail(
           ErrorKind::bad_data,
           fmt("{} has the new {}, and onNewColumn is fail", source_name_, columns(unknown_)),
@@ -239,6 +302,7 @@ class Planner {
     std::vector<ColumnRequest> requests;
     for (const Column& column : wanted) {
       requests.push_back({column, Origin::declared, is_key(column.name), is_key(column.name)});
+      requests.back().ignores_new_fields = on_new_field() == OnNewColumn::ignore;
     }
     plan_.requests = std::move(requests);
   }
@@ -270,6 +334,7 @@ class Planner {
   std::map<std::string, ColumnType> given_;
   std::map<std::string, std::vector<std::string>> missing_;  // By file.
   std::vector<std::string> absent_fields_;                   // Of nested columns.
+  std::vector<std::string> refused_fields_;                  // New ones, where onNewColumn is fail.
   std::vector<std::string> added_;
   std::vector<std::string> unknown_;
 };

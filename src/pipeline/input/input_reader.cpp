@@ -57,11 +57,17 @@ InputReader::InputReader(const Context& context, const LoadDefinitions& definiti
 }
 
 ColumnKnowledge InputReader::source_knowledge() const {
-  if (!Stages::reshape(effective_)) return {effective_, options_.types, table_};
+  const OnNewColumn on_new_field = asked_.source.on_new_column;
+  if (!Stages::reshape(effective_))
+    return {.definition = effective_,
+            .given_types = options_.types,
+            .table = table_,
+            .on_new_field = on_new_field};
   return {.definition = effective_,
           .given_types = options_.types,
           .table = table_ ? std::optional(effective_.source.fields) : std::nullopt,
-          .is_written = false};
+          .is_written = false,
+          .on_new_field = on_new_field};
 }
 
 Result<bool> InputReader::prepare() {

@@ -28,7 +28,9 @@ Status Intake::plan() {
   for (const Column& column : before.empty() ? before : plan_.columns()) {
     const auto earlier = find_column(before, column.name);
     if (earlier && before[*earlier].type != column.type)
-      widened_.push_back(fmt("{} to {}", column.name, to_string(column.type)));
+      widened_.push_back(column.type.is_nested()
+                             ? column.name
+                             : fmt("{} to {}", column.name, to_string(column.type)));
   }
   return {};
 }

@@ -120,12 +120,12 @@ bool HeldFiles::is_same_table(const formats::InputFile& file, const FilePart& pa
   if (facts.format == formats::Format::json) {
     if (part.records == source.reading.records) return true;
     if (part.records && source.reading.records) return false;
-  } else if (facts.format != formats::Format::xlsx) {
+  } else if (!formats::is_workbook(facts.format)) {
     return true;
   }
   const auto then = open(part.applied_to(source.reading));
   if (!then) return false;
-  if (facts.format == formats::Format::xlsx) return then->front()->facts().sheet == facts.sheet;
+  if (formats::is_workbook(facts.format)) return then->front()->facts().sheet == facts.sheet;
   const Result<std::string> rows = fingerprint_of_rows(*now->front());
   return rows && *rows == fingerprint_of_rows(*then->front()).value_or("");
 }

@@ -192,6 +192,13 @@ def test_a_struct_widens_and_gains_fields(orders, weir):
     ]
 
 
+def test_a_struct_from_json_grows(orders, weir):
+    orders.save()
+    for line in ('{"id": 1, "v": {"n": [1]}}', '{"id": 2, "v": {"a b": {"c": true}, "n": [2.5]}}'):
+        weir.ok("load", weir.write("rows.jsonl", line).name, "--pipeline", "orders")
+    assert values(orders) == [{"n": [1], "a b": None}, {"n": [Decimal("2.5")], "a b": {"c": True}}]
+
+
 def test_a_wide_struct_with_odd_names_loads_again(orders, weir):
     value = {"a, b": 0, "timestamp": 0} | {f"f{n}": n for n in range(30)}
     orders.save()

@@ -7,10 +7,17 @@ import tarfile
 import zipfile
 from datetime import date, datetime
 
+import fastavro
+import odf.opendocument
+import odf.style
+import odf.table
+import odf.text
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import xlsxwriter
+import xlwt
+from pyarrow import orc
 
 HEADER = ["id", "name", "zip", "amount", "paid", "day", "at"]
 ROWS = [
@@ -72,6 +79,84 @@ def as_xlsxwriter(header, rows, **options):
     return buffer.getvalue()
 
 
+def xls_of(sheets, hidden=None):
+    book = xlwt.Workbook()
+    styles = {
+        date: xlwt.easyxf(num_format_str="M/D/YY"),
+        datetime: xlwt.easyxf(num_format_str="dd/mm/yyyy hh:mm"),
+    }
+    for name, rows in sheets.items():
+        sheet = book.add_sheet(name)
+        sheet.visibility = int(name == hidden)
+        for number, row in enumerate(rows):
+            for column, value in enumerate(row):
+                sheet.write(
+                    number, column, value, styles.get(type(value), xlwt.Style.default_style)
+                )
+    return saved(book)
+
+
+def as_xls(header, rows):
+    return xls_of({"S": [header, *rows]})
+
+
+def ods_cell(value):
+    if isinstance(value, str):
+        cell = odf.table.TableCell(valuetype="string")
+        for line in value.split("\n"):
+            cell.addElement(odf.text.P(text=line))
+        return cell
+    if isinstance(value, bool):
+        return odf.table.TableCell(valuetype="boolean", booleanvalue=value)
+    if isinstance(value, date):
+        return odf.table.TableCell(valuetype="date", datevalue=value.isoformat())
+    return odf.table.TableCell(**({} if value is None else {"valuetype": "float", "value": value}))
+
+
+def ods_of(sheets, hidden=None):
+    book = odf.opendocument.OpenDocumentSpreadsheet()
+    hiding = odf.style.Style(name="hiding", family="table")
+    hiding.addElement(odf.style.TableProperties(display="false"))
+    book.automaticstyles.addElement(hiding)
+    for name, rows in sheets.items():
+        sheet = odf.table.Table(name=name, **({"stylename": hiding} if name == hidden else {}))
+        book.spreadsheet.addElement(sheet)
+        for values in rows:
+            row = odf.table.TableRow()
+            sheet.addElement(row)
+            for value in values:
+                row.addElement(ods_cell(value))
+    return saved(book)
+
+
+def avro_of(fields, rows, **options):
+    """`fields` gives each one's type by its name."""
+    members = [{"name": name, "type": kind} for name, kind in fields.items()]
+    buffer = io.BytesIO()
+    schema = {"type": "record", "name": "Row", "fields": members}
+    fastavro.writer(buffer, schema, objects(fields, rows), **options)
+    return buffer.getvalue()
+
+
+def as_avro(header, rows):
+    kinds = {
+        pa.int64(): "long",
+        pa.float64(): "double",
+        pa.string(): "string",
+        pa.bool_(): "boolean",
+        pa.date32(): {"type": "int", "logicalType": "date"},
+        pa.timestamp("us"): {"type": "long", "logicalType": "local-timestamp-micros"},
+    }
+    fields = {field.name: ["null", kinds[field.type]] for field in table(header, rows).schema}
+    return avro_of(fields, rows, codec="deflate", sync_interval=1000)
+
+
+def orc_of(table, **options):
+    buffer = io.BytesIO()
+    orc.write_table(table, buffer, **options)
+    return buffer.getvalue()
+
+
 def parquet_of(table, **options):
     buffer = io.BytesIO()
     pq.write_table(table, buffer, **options)
@@ -100,6 +185,10 @@ WRITERS = {
     "parquet": lambda *data: parquet_of(table(*data), row_group_size=2),
     "arrow-file": lambda *data: arrow_of(table(*data)),
     "arrow-stream": lambda *data: arrow_of(table(*data), pa.ipc.new_stream),
+    "xls": as_xls,
+    "ods": lambda header, rows: ods_of({"S": [header, *rows]}),
+    "avro": as_avro,
+    "orc": lambda *data: orc_of(table(*data), compression="zstd"),
 }
 
 

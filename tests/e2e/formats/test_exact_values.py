@@ -165,10 +165,10 @@ def test_a_reset_keeps_the_fields_that_were_declared_without_a_type(weir, flags)
         ('{"meta": {"n": [{"a": 1}]}, "data": [{"id": 1}, {"id": 2}]}', [(1,), (2,)]),
         ('{\n "orders": [\n  {"id": 1}\n ],\n "count": 1\n}', [(1,)]),
         ('{"data": [{"id": 1}], "next": "b"}\n{"data": [{"id": 2}], "next": null}\n', [(1,), (2,)]),
-        ('{"id": 7, "items": [{"n": 1}]}', [(7, '[{"n":1}]')]),
+        ('{"id": 7, "items": [{"n": 1}]}', [(7, [{"n": 1}])]),
         (
             '{"user": "a", "data": [{"n": 1}]}\n{"user": "b", "data": []}\n',
-            [("a", '[{"n":1}]'), ("b", "[]")],
+            [("a", [{"n": 1}]), ("b", [])],
         ),
     ],
     ids=["envelope", "named-list", "pages", "an-order", "rows-with-lists"],

@@ -7,8 +7,13 @@ from tests.e2e.steps import apply, definition, load, refusal, rows_of, select, t
 MANY = '{"id": 1, "note": "some words to fill the first piece"}\n' * 6000
 
 
-def test_nested_values_are_json_text_in_one_spelling(weir):
-    result = load(weir, '[{"id": 1, "v": { "a" : [1.10, "\\u00e9\\n", null], "b": {} }}]')
+def test_json_text_has_one_spelling(weir):
+    result = load(
+        weir,
+        '[{"id": 1, "v": { "a" : [1.10, "\\u00e9\\n", null], "b": {} }}]',
+        "--type",
+        "v=string",
+    )
     assert rows_of(weir, result) == [(1, '{"a":[1.10,"é\\n",null],"b":{}}')]
 
 

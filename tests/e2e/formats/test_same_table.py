@@ -23,7 +23,9 @@ PACKINGS = {
 
 def types_in(kind):
     """A typed file gives its amounts as doubles."""
-    return TYPES | ({"amount": "double"} if kind.startswith(("parquet", "arrow")) else {})
+    return TYPES | (
+        {"amount": "double"} if kind.startswith(("parquet", "arrow", "avro", "orc")) else {}
+    )
 
 
 @pytest.mark.parametrize("kind", WRITERS)
@@ -36,7 +38,8 @@ def test_each_format_gives_the_same_table(weir, kind):
 @pytest.mark.parametrize(
     ("packing", "kind"),
     [(packing, "csv") for packing in PACKINGS]
-    + [("zstd", "json-lines"), ("zip", "openpyxl"), ("gzip", "parquet")],
+    + [("zstd", "json-lines"), ("zip", "openpyxl"), ("gzip", "parquet")]
+    + [("zip", "ods"), ("tar.gz", "xls"), ("zip", "avro"), ("gzip", "orc")],
 )
 def test_packing_changes_nothing(weir, packing, kind):
     result = load(weir, PACKINGS[packing](WRITERS[kind](HEADER, ROWS)))

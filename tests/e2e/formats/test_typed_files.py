@@ -66,11 +66,11 @@ def test_a_struct_can_gain_and_lack_fields_but_never_loses_a_value(weir):
 
     load(weir, file(1, {"a": 1}))
     assert "grew" in load(weir, file(2, {"b": "x", "a": 2}))["warnings"][0]
-    assert "row 1, column s" in refusal(weir, file(3, {"c": 1}))
-    assert [value for _, value in rows_of(weir, load(weir, file(3, {"b": "y"})))] == [
-        {"a": 1, "b": None},
-        {"a": 2, "b": "x"},
-        {"a": None, "b": "y"},
+    assert 'row 1, column s.a: "x"' in refusal(weir, file(3, {"a": "x"}))
+    assert [value for _, value in rows_of(weir, load(weir, file(3, {"c": 1, "b": "y"})))] == [
+        {"a": 1, "b": None, "c": None},
+        {"a": 2, "b": "x", "c": None},
+        {"a": None, "b": "y", "c": 1},
     ]
 
 

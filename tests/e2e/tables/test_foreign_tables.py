@@ -95,7 +95,8 @@ def test_a_merge_into_an_adopted_table_keeps_other_rows_nested_values(t, foreign
     publish(t, table)
     assert "adopt" in t.refusal([(2, "new")], "--key", "id")
     t.weir.ok("pipeline", "adopt", "t")
-    t.load([(2, "new")], "--key", "id")
+    assert "lacks the pipeline's column tags" in t.refusal([(2, "new")], "--key", "id")
+    t.load([(2, "new")], "--key", "id", "--on-missing-column", "ignore")
     assert t.table().scan().to_arrow().sort_by("id").to_pylist() == [
         {"id": 1, "v": "a", "tags": ["p"]},
         {"id": 2, "v": "new", "tags": None},

@@ -60,7 +60,7 @@ def test_a_migrated_files_nested_fields_are_found_by_the_name_mapping(t, foreign
     assert '"x"' in table.properties["schema.name-mapping.default"]
     publish(t, table)
     t.weir.ok("pipeline", "adopt", "t")
-    t.load([(2,)], "--key", "id", header="id")
+    t.load([(2,)], "--key", "id", "--on-missing-column", "ignore", header="id")
     now = {"east": 1, "y": 2}
     kept = t.table().scan("id = 1").to_arrow().to_pylist()
     assert kept == [{"id": 1, "p": now, "l": [now], "m": [("k", now)]}]

@@ -34,7 +34,8 @@ Result<Format> format_of(const std::string& path, std::optional<Format> given) {
   const auto is_one_of = [&](std::initializer_list<std::string_view> endings) {
     return std::ranges::any_of(endings, [&](auto ending) { return name.ends_with(ending); });
   };
-  if (is_one_of({".xlsx", ".xlsm", ".xls", ".zip", ".tar", ".tgz", ".zst", ".arrow", ".feather"}))
+  if (is_one_of({".xlsx", ".xlsm", ".xls", ".ods", ".avro", ".orc", ".zip", ".tar", ".tgz", ".zst",
+                 ".arrow", ".feather"}))
     return cannot(fmt("read {}: it takes only CSV, JSON Lines and Parquet", path));
   if (is_one_of({".parquet"})) return Format::parquet;
   if (is_one_of({".json", ".jsonl", ".ndjson"})) return Format::json;

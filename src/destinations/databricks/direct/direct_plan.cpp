@@ -81,6 +81,8 @@ Result<Sql> value_for(const ColumnRequest& request, const SurveyedFiles& source,
   const auto type = databricks::parse_type(field.type);
   if (!type || (source.files.format != formats::Format::parquet && !type->is_text()))
     return cannot(fmt("load the field {}, which holds {}", in_quotes(field.name), field.type));
+  if (request.column.type.is_nested() && source.files.format != formats::Format::parquet)
+    return cannot(fmt("load the nested column {} from text", request.column.name));
   return strict_value(Sql::identifier(field.name), *type, request,
                       {source.files.format, source.delimiter, options});
 }

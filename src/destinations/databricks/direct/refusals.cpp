@@ -28,8 +28,11 @@ std::vector<std::string> work_on_rows(const pipeline::Definition& definition) {
       {reading.escapes == formats::Escapes::backslash, "read backslash escapes"},
       {reading.header_rows.value_or(1) > 1, "join several header rows"},
       {reading.skip_footer.value_or(0) > 0, "skip lines below the rows"},
-      {reading.sheet || reading.sheet_index || reading.format == formats::Format::xlsx,
+      {reading.sheet || reading.sheet_index ||
+           formats::is_workbook(reading.format.value_or(formats::Format::csv)),
        "read an Excel workbook"},
+      {reading.format == formats::Format::orc || reading.format == formats::Format::avro,
+       "read ORC or Avro"},
       {reading.records.has_value(), "find the records inside a JSON document"},
       {find_column(definition.source.fields, formats::document_column).has_value(),
        "keep JSON documents whole"},

@@ -91,7 +91,7 @@ class IcebergDestination final : public StoreDestination {
       return seen.plan.action == Action::adopt ? std::optional(Columns()) : std::nullopt;
     Columns columns;
     for (const iceberg::Field& field : seen.planned_table()->metadata.schema().fields) {
-      if (const auto type = iceberg::to_column_type(field.type))
+      if (const auto type = iceberg::to_any_column_type(field.type))
         columns.push_back({field.name, *type, field.doc});
     }
     return columns;

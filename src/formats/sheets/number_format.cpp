@@ -1,4 +1,4 @@
-#include "formats/excel/number_format.h"
+#include "formats/sheets/number_format.h"
 
 #include <array>
 #include <charconv>

@@ -22,6 +22,8 @@ class XmlHandler {
  public:
   virtual ~XmlHandler() = default;
   virtual Status open(std::string_view name, const XmlAttributes& attributes) = 0;
+  /// What stands before any tag, for elements that mix text with others.
+  virtual Status add_text(std::string_view /*text*/) { return {}; }
   /// `text` is what stood between the last tag and this one.
   virtual Status close(std::string_view /*name*/, std::string_view /*text*/) { return {}; }
 

@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "formats/excel/workbook.h"
+#include "formats/input_file.h"
 #include "formats/layout/lines.h"
 #include "formats/typing/cell.h"
 
@@ -34,11 +35,6 @@ struct SheetRows {
   std::map<uint32_t, std::string> uncomputed;
   std::deque<int64_t> last_offsets;  // Where the last records start.
 
-  /// Copies no more than the first `most_rows`.
-  static Result<SheetRows> copy(const InputFile& input, const Workbook& workbook,
-                                const SharedStrings& strings, const Sheet& sheet,
-                                ReadContext& read_context, size_t most_rows = SIZE_MAX);
-
   /// The field of each column, or `SIZE_MAX` for one that is empty from `first_row` down. With
   /// `keeps_order`, only those before the first field are left out.
   std::vector<size_t> fields_from(int64_t first_row, bool keeps_order) const;
@@ -47,6 +43,41 @@ struct SheetRows {
   /// Ends after `count` of them, or 4 MiB.
   Result<std::vector<Line>> lines(int64_t offset, size_t count, std::span<const size_t> fields,
                                   int64_t skipped_rows = 0) const;
+};
+
+constexpr size_t widest_sheet = 16'384;
+
+/// "B7", for a row from 1 and a column from 0.
+std::string cell_name(uint32_t row, size_t column);
+
+/// Makes `SheetRows` of the cells of any workbook. Rows count from 1, and columns from 0.
+class SheetWriter {
+ public:
+  /// Both references must outlive this.
+  SheetWriter(const InputFile& input, ReadContext& read_context, File file, size_t most_rows)
+      : input_(input), read_context_(read_context), file_(std::move(file)), rows_left_(most_rows) {}
+
+  /// Leaves out a cell with no text.
+  Status add_cell(uint32_t row, size_t column, std::string_view text, Form form);
+  /// Follows the row's cells. Requires that this is not full.
+  Status end_row(uint32_t row);
+  bool is_full() const { return rows_left_ == 0; }
+
+  /// `range` starts in `row`.
+  void note_merged(uint32_t row, std::string_view range);
+  void note_uncomputed(uint32_t row, size_t column);
+
+  Result<SheetRows> finish();
+
+ private:
+  const InputFile& input_;
+  ReadContext& read_context_;
+  File file_;
+  size_t rows_left_;
+  SheetRows rows_;
+  int64_t copied_ = 0;
+  std::string held_;   // Whole rows that are not yet in the file.
+  std::string cells_;  // Of the current row.
 };
 
 /// One record of `SheetRows`.

@@ -1,4 +1,4 @@
-#include "formats/excel/workbook_xml.h"
+#include "formats/sheets/workbook_xml.h"
 
 #include <expat.h>
 
@@ -43,15 +43,24 @@ class XmlStream {
  private:
   static void on_open(void* self, const char* name, const char** attributes) {
     auto& stream = *static_cast<XmlStream*>(self);
-    stream.follow(++stream.depth_ > deepest_nesting
-                      ? damaged(stream.workbook_, "its XML is nested too deeply")
-                      : stream.handler_.open(local_name(name), XmlAttributes(attributes)));
+    stream.follow(stream.open(local_name(name), XmlAttributes(attributes)));
   }
 
   static void on_close(void* self, const char* name) {
     auto& stream = *static_cast<XmlStream*>(self);
     --stream.depth_;
-    if (stream.status_) stream.follow(stream.handler_.close(local_name(name), stream.text_));
+    if (stream.status_ && !stream.handler_.is_done) stream.follow(stream.close(local_name(name)));
+  }
+
+  Status open(std::string_view name, const XmlAttributes& attributes) {
+    if (++depth_ > deepest_nesting) return damaged(workbook_, "its XML is nested too deeply");
+    if (!text_.empty()) WEIR_TRY(handler_.add_text(text_));
+    return handler_.open(name, attributes);
+  }
+
+  Status close(std::string_view name) {
+    if (!text_.empty()) WEIR_TRY(handler_.add_text(text_));
+    return handler_.close(name, text_);
   }
 
   void follow(Status status) {

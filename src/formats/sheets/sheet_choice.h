@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/excel/workbook.h"
 #include "formats/read_options.h"
+#include "formats/sheets/workbook.h"
 #include "model/column.h"
 
 namespace weir::formats {
@@ -12,8 +12,7 @@ namespace weir::formats {
 /// The sheet that the options name, or else the first visible one that holds a table, not a cover.
 /// Adds a warning where others have values too, and fails where it cannot tell which is meant.
 Result<Sheet> choose_sheet(const InputFile& input, const Workbook& workbook,
-                           const SharedStrings& strings, const ReadOptions& options,
-                           const Columns& known, ReadContext& read_context,
-                           std::vector<std::string>& warnings);
+                           const ReadOptions& options, const Columns& known,
+                           ReadContext& read_context, std::vector<std::string>& warnings);
 
 }  // namespace weir::formats

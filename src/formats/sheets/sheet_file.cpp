@@ -1,16 +1,18 @@
-#include "formats/excel/sheet_file.h"
+#include "formats/sheets/sheet_file.h"
 
 #include <algorithm>
 
+#include "base/assert.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
+#include "formats/archives/archive.h"
 #include "formats/csv/csv_writer.h"
-#include "formats/excel/sheet_choice.h"
-#include "formats/excel/sheet_rows.h"
 #include "formats/layout/footer.h"
 #include "formats/layout/left_out.h"
 #include "formats/limits.h"
+#include "formats/sheets/sheet_choice.h"
+#include "formats/sheets/sheet_rows.h"
 
 namespace weir::formats {
 namespace {
@@ -36,9 +38,10 @@ struct SheetBlock final : Block {
 
 class SheetFile final : public TableFile {
  public:
-  SheetFile(SheetRows rows, std::string sheet, std::vector<std::string> warnings,
+  SheetFile(SheetRows rows, Format format, std::string sheet, std::vector<std::string> warnings,
             const Cancellation& cancellation)
       : rows_(std::move(rows)),
+        format_(format),
         sheet_(std::move(sheet)),
         warnings_(std::move(warnings)),
         cancellation_(cancellation) {}
@@ -108,8 +111,7 @@ class SheetFile final : public TableFile {
   }
 
   FileFacts facts() const override {
-    return {
-        .name = name(), .format = Format::xlsx, .skipped_rows = first_row_ - 1, .sheet = sheet_};
+    return {.name = name(), .format = format_, .skipped_rows = first_row_ - 1, .sheet = sheet_};
   }
 
   int64_t line_of(int64_t offset) const override {
@@ -183,6 +185,7 @@ class SheetFile final : public TableFile {
   }
 
   SheetRows rows_;
+  Format format_;
   std::string sheet_;
   std::vector<std::string> warnings_;
   const Cancellation& cancellation_;
@@ -197,15 +200,19 @@ class SheetFile final : public TableFile {
 
 }  // namespace
 
-Result<std::unique_ptr<TableFile>> open_sheet(const InputFile& input, const ReadOptions& options,
-                                              const Columns& known, ReadContext& read_context) {
-  const Workbook workbook = WEIR_TRY(Workbook::read(input, read_context));
+Result<std::unique_ptr<TableFile>> open_sheet(const InputFile& input, Format format,
+                                              const ReadOptions& options, const Columns& known,
+                                              ReadContext& read_context) {
+  WEIR_ASSERT(is_workbook(format));
+  const auto open_zipped = format == Format::ods ? open_ods : open_xlsx;
+  const auto workbook =
+      WEIR_TRY(format == Format::xls ? open_xls(input) : open_zipped(input, read_context));
+  if (workbook->sheets.empty()) return damaged(input, "it has no sheet");
   std::vector<std::string> warnings;
-  const auto strings = WEIR_TRY(SharedStrings::read(input, workbook.strings_part, read_context));
   const Sheet sheet =
-      WEIR_TRY(choose_sheet(input, workbook, strings, options, known, read_context, warnings));
-  SheetRows rows = WEIR_TRY(SheetRows::copy(input, workbook, strings, sheet, read_context));
-  auto file = std::make_unique<SheetFile>(std::move(rows), sheet.name, std::move(warnings),
+      WEIR_TRY(choose_sheet(input, *workbook, options, known, read_context, warnings));
+  SheetRows rows = WEIR_TRY(copy_sheet(input, *workbook, sheet, read_context));
+  auto file = std::make_unique<SheetFile>(std::move(rows), format, sheet.name, std::move(warnings),
                                           read_context.cancellation);
   WEIR_TRY(file->find_start(options, known));
   WEIR_TRY(file->find_end(options));

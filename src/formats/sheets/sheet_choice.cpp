@@ -1,4 +1,4 @@
-#include "formats/excel/sheet_choice.h"
+#include "formats/sheets/sheet_choice.h"
 
 #include <algorithm>
 #include <span>
@@ -6,9 +6,9 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
-#include "formats/excel/sheet_rows.h"
 #include "formats/header_names.h"
 #include "formats/layout/header.h"
+#include "formats/sheets/sheet_rows.h"
 
 namespace weir::formats {
 namespace {
@@ -76,8 +76,8 @@ Content content_of(const Sheet& sheet, std::span<const Line> lines, const Column
 }
 
 Result<Sheet> likeliest_sheet(const InputFile& input, const Workbook& workbook,
-                              const SharedStrings& strings, const Columns& known,
-                              ReadContext& read_context, std::vector<std::string>& warnings) {
+                              const Columns& known, ReadContext& read_context,
+                              std::vector<std::string>& warnings) {
   const std::vector<Sheet>& sheets = workbook.sheets;
   if (sheets.size() == 1) return sheets.front();
   std::vector<Sheet> filled;
@@ -85,7 +85,7 @@ Result<Sheet> likeliest_sheet(const InputFile& input, const Workbook& workbook,
   for (const Sheet& sheet : std::span(sheets).first(std::min<size_t>(sheets.size(), 100))) {
     if (sheet.is_hidden) continue;
     const SheetRows rows =
-        WEIR_TRY(SheetRows::copy(input, workbook, strings, sheet, read_context, lines_to_look_at));
+        WEIR_TRY(copy_sheet(input, workbook, sheet, read_context, lines_to_look_at));
     const auto lines = WEIR_TRY(rows.lines(0, lines_to_look_at, rows.fields_from(1, false)));
     if (rows.file.size == 0) continue;
     filled.push_back(sheet);
@@ -114,12 +114,11 @@ Result<Sheet> likeliest_sheet(const InputFile& input, const Workbook& workbook,
 }  // namespace
 
 Result<Sheet> choose_sheet(const InputFile& input, const Workbook& workbook,
-                           const SharedStrings& strings, const ReadOptions& options,
-                           const Columns& known, ReadContext& read_context,
-                           std::vector<std::string>& warnings) {
+                           const ReadOptions& options, const Columns& known,
+                           ReadContext& read_context, std::vector<std::string>& warnings) {
   return options.sheet || options.sheet_index
              ? named_sheet(input, workbook.sheets, options)
-             : likeliest_sheet(input, workbook, strings, known, read_context, warnings);
+             : likeliest_sheet(input, workbook, known, read_context, warnings);
 }
 
 }  // namespace weir::formats
