@@ -39,6 +39,14 @@ def plant_markup(weir, ws):
     apply(weir, "tap", {"name": "planted", "description": image, "command": command})
 
 
+def govern(ws):
+    """A function that everyone may see, and a job that reads the products."""
+    ws.add_function("main.sales.redact", "v STRING", returns="STRING", definition="'***'")
+    ws.grant("account users", "EXECUTE", "main.sales.redact")
+    job = ws.add_consumer("JOB", "Refund letters", "ann@example.com")
+    ws.record_lineage("main.sales.products", None, [("sku", None)], consumer=job)
+
+
 def mirror_a_large_schema(weir):
     """From a workspace of its own, so that the tests' syncs stay small."""
     with Workspace() as ws:
@@ -57,6 +65,7 @@ def main():
         servers_of(weir) as serve,
     ):
         plant_markup(weir, ws)
+        govern(ws)
         weir.ok("sync", "dbx")
         mirror_a_large_schema(weir)
         ws.add_table(

@@ -125,7 +125,7 @@ class Workspace(Edits):
             return sorted(name for name in names if not name.startswith("system."))
 
     def objects(self, kind: str) -> list[Securable]:
-        """Each "catalog", "schema", "table", "volume" and so on, but those of the system catalog."""
+        """Each "catalog", "schema", "table", "volume" and so on, outside the system catalog."""
         with self._locked() as state:
             found = [each for each in state.metastore.catalogs.values() if each.name != "system"]
             if kind != "catalog":

@@ -16,6 +16,7 @@ test("a link asks for a key, and then hides what that key may not do", async ({ 
     "Pipelines",
     "Catalog",
     "Changes",
+    "Access",
     "Lineage",
     "Taps",
   ]);

@@ -6,6 +6,7 @@ test("each empty page says what to do next", async ({ page }) => {
   for (const [section, advice] of Object.entries({
     Catalog: "Start a sync",
     Changes: "Start a sync",
+    Access: "Start a sync",
     Lineage: "Load a file or run a tap",
     Taps: "weir tap apply",
     Settings: "Add a secret",

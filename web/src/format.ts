@@ -51,3 +51,5 @@ export function prettyJson(value: unknown, indent = ""): string {
   if (line.length <= 72 && !line.includes("\n")) return line;
   return `${open}\n${inner}${members.join(`,\n${inner}`)}\n${indent}${close}`;
 }
+
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

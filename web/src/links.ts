@@ -1,4 +1,5 @@
 import { useSearchParams } from "react-router";
+import type { Schemas } from "./api/types";
 
 type Query = Record<string, string | undefined>;
 
@@ -10,15 +11,29 @@ function withQuery(path: string, query: Query): string {
 const pipeline = (name: string, tab?: string) =>
   `/pipelines/${encodeURIComponent(name)}${tab ? `/${tab}` : ""}`;
 
+function object(
+  kind: Schemas["TableChange"]["objectKind"],
+  name: string,
+  secret?: string,
+  tab?: string,
+) {
+  if (kind === "table") return withQuery("/catalog", { secret, table: name, tab });
+  if (kind !== "catalog" && kind !== "schema")
+    return withQuery("/catalog", { secret, kind, object: name, tab });
+  const [catalog, schema] = name.split(".");
+  return withQuery("/catalog", { secret, catalog, schema });
+}
+
 /** Every address that one page gives to another. */
 export const links = {
   pipeline,
   run: (name: string, runId: string) => pipeline(name, `runs/${encodeURIComponent(runId)}`),
   upload: (name?: string) => withQuery("/upload", { pipeline: name }),
-  folder: (secret?: string, catalog?: string, schema?: string) =>
-    withQuery("/catalog", { secret, catalog, schema }),
-  table: (table: string, secret?: string, tab?: string) =>
-    withQuery("/catalog", { secret, table, tab }),
+  folder: (secret?: string, catalog?: string, schema?: string, kind?: string) =>
+    withQuery("/catalog", { secret, catalog, schema, kind }),
+  object,
+  table: (table: string, secret?: string, tab?: string) => object("table", table, secret, tab),
+  access: (secret: string, filter: Query) => withQuery("/access", { secret, ...filter }),
   lineage: (node: string) => withQuery("/lineage", { node }),
   tap: (name: string) => `/taps/${encodeURIComponent(name)}`,
   search: (q: string) => withQuery("/search", { q }),

@@ -13,9 +13,11 @@ import { Time } from "../ui/Time";
 import { FolderView } from "./FolderView";
 import { MirrorPicker } from "./MirrorPicker";
 import { NoMirror } from "./NoMirror";
+import { ObjectView } from "./ObjectView";
 import { SyncDialog } from "./SyncDialog";
 import { TableView } from "./TableView";
 import { Tree } from "./Tree";
+import { otherKinds } from "./useContents";
 import { useMirror } from "./useMirror";
 
 type Mirror = Schemas["Mirror"];
@@ -69,9 +71,15 @@ export function CatalogPage() {
       </div>
     );
   }
-  const [catalog, schema] = table
-    ? table.split(".")
-    : [address.get("catalog"), address.get("schema")];
+  const kind = otherKinds.find((one) => one === address.get("kind"));
+  const object = address.get("object");
+  const objectView = kind && object && (
+    <ObjectView secret={mirror.secret} kind={kind} name={object} />
+  );
+  const [catalog, schema] =
+    table || object
+      ? (table || object).split(".")
+      : [address.get("catalog"), address.get("schema")];
   const at = { secret: mirror.secret, catalog: catalog || undefined, schema: schema || undefined };
   return (
     <div className="explorer">
@@ -86,7 +94,9 @@ export function CatalogPage() {
         {mirror.status === "warning" && (
           <Warnings of={[`The last sync warned: ${mirror.message ?? ""}`]} />
         )}
-        {tableView || <FolderView key={JSON.stringify(at)} at={at} />}
+        {tableView || objectView || (
+          <FolderView key={JSON.stringify([at, kind])} at={at} kind={kind} />
+        )}
       </div>
     </div>
   );

@@ -1,6 +1,7 @@
+import { ShieldCheck } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "../api/types";
-import { count, countOf } from "../format";
+import { capitalised, count, countOf } from "../format";
 import { links, useAddress } from "../links";
 import { Tags } from "../ui/Chip";
 import { Filter } from "../ui/fields";
@@ -8,7 +9,7 @@ import { Header } from "../ui/layout";
 import { Empty, Loaded } from "../ui/states";
 import { Table } from "../ui/Table";
 import { TableList } from "./TableList";
-import { useContents, type Place } from "./useContents";
+import { otherKinds, useContents, type OtherKind, type Place } from "./useContents";
 
 /** The links from a mirror's top down to `at`. */
 export function trailTo({ secret, catalog, schema }: Place): [string, string][] {
@@ -36,12 +37,12 @@ function Folders({ at, folders }: { at: Place; folders: Schemas["MirroredFolder"
   );
 }
 
-export function FolderView({ at }: { at: Place }) {
+export function FolderView({ at, kind }: { at: Place; kind?: OtherKind }) {
   const address = useAddress();
-  const contents = useContents(at);
+  const contents = useContents(at, at.schema ? kind : undefined);
   const siblings = useContents({ secret: at.secret, catalog: at.schema && at.catalog });
   const own = siblings.data?.folders.find(({ name }) => name === (at.schema ?? at.catalog));
-  const noun = at.schema ? "table" : at.catalog ? "schema" : "catalog";
+  const noun = at.schema ? (kind ?? "table") : at.catalog ? "schema" : "catalog";
   const filter = address.get("filter");
   const wanted = filter.trim().toLowerCase();
   const matches = ({ name, comment }: { name: string; comment: string | null }) =>
@@ -70,10 +71,34 @@ export function FolderView({ at }: { at: Place }) {
           value={filter}
           onChange={(text) => address.set({ filter: text })}
         />
+        {at.catalog && (
+          <Link
+            className="button"
+            to={links.access(at.secret, {
+              object: at.schema ? `${at.catalog}.${at.schema}` : at.catalog,
+            })}
+          >
+            <ShieldCheck /> Grants
+          </Link>
+        )}
       </Header>
+      {at.schema && (
+        <nav className="tabs" aria-label="Kinds">
+          {[undefined, ...otherKinds].map((one) => (
+            <Link
+              key={one ?? ""}
+              to={links.folder(at.secret, at.catalog, at.schema, one)}
+              aria-current={one === kind ? "page" : undefined}
+            >
+              {capitalised(one ?? "table")}s
+            </Link>
+          ))}
+        </nav>
+      )}
       <Loaded query={contents}>
         {() => {
-          if (tables.length > 0) return <TableList tables={tables} secret={at.secret} />;
+          if (tables.length > 0)
+            return <TableList tables={tables} secret={at.secret} kind={kind} />;
           if (folders.length > 0) return <Folders at={at} folders={folders} />;
           return (
             <Empty title={wanted ? `No ${noun} matches` : `The last sync saw no ${noun} here`} />

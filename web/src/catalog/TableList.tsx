@@ -1,26 +1,33 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { Eye, Table2 } from "lucide-react";
+import { Box, Eye, FolderOpen, SquareFunction, Table2 } from "lucide-react";
 import { memo, useRef } from "react";
 import { Link } from "react-router";
+import { capitalised } from "../format";
 import { links } from "../links";
 import { Chip } from "../ui/Chip";
-import type { ListedTable } from "./useContents";
+import type { ListedTable, OtherKind } from "./useContents";
 
 const rowHeight = 34;
 
 export const typeName = (type: string) => type.toLowerCase().replaceAll("_", " ");
 
+export const kindIcons = {
+  catalog: FolderOpen,
+  schema: FolderOpen,
+  table: Table2,
+  volume: FolderOpen,
+  function: SquareFunction,
+  model: Box,
+};
+
 const Cells = memo(function Cells({ table, secret }: { table: ListedTable; secret: string }) {
+  const Icon = table.tableType.includes("VIEW") ? Eye : kindIcons[table.kind];
   return (
     <>
       <td>
-        {table.tableType.includes("VIEW") ? (
-          <Eye className="muted" />
-        ) : (
-          <Table2 className="muted" />
-        )}{" "}
+        <Icon className="muted" />{" "}
         {table.visible ? (
-          <Link to={links.table(table.fullName, secret)} title={table.name}>
+          <Link to={links.object(table.kind, table.fullName, secret)} title={table.name}>
             {table.name}
           </Link>
         ) : (
@@ -28,7 +35,7 @@ const Cells = memo(function Cells({ table, secret }: { table: ListedTable; secre
         )}
       </td>
       <td>{table.visible ? typeName(table.tableType) : <Chip tone="warn">not seen</Chip>}</td>
-      <td className="number">{table.columnCount}</td>
+      <td className="number">{table.columnCount || ""}</td>
       <td title={table.owner}>{table.owner}</td>
       <td className="muted" title={table.comment ?? undefined}>
         {table.comment}
@@ -38,7 +45,8 @@ const Cells = memo(function Cells({ table, secret }: { table: ListedTable; secre
 });
 
 /** Only the rows in view are in the document, so a schema of any size scrolls alike. */
-export function TableList({ tables, secret }: { tables: ListedTable[]; secret: string }) {
+export function TableList(props: { tables: ListedTable[]; secret: string; kind?: OtherKind }) {
+  const { tables, secret, kind = "table" } = props;
   const scroller = useRef<HTMLDivElement>(null);
   // eslint-disable-next-line react-hooks/incompatible-library -- nothing here is compiled by React
   const virtual = useVirtualizer({
@@ -52,13 +60,13 @@ export function TableList({ tables, secret }: { tables: ListedTable[]; secret: s
   const below = virtual.getTotalSize() - (shown.at(-1)?.end ?? 0);
   return (
     <div className="table fixed virtual" ref={scroller} tabIndex={0}>
-      <table aria-label="Tables" aria-rowcount={tables.length + 1}>
+      <table aria-label={`${capitalised(kind)}s`} aria-rowcount={tables.length + 1}>
         <thead>
           <tr aria-rowindex={1}>
             <th style={{ width: "27%" }}>Name</th>
             <th style={{ width: "11%" }}>Type</th>
             <th style={{ width: "9%" }} className="number">
-              Columns
+              {kind === "function" ? "Parameters" : "Columns"}
             </th>
             <th style={{ width: "19%" }}>Owner</th>
             <th>Comment</th>

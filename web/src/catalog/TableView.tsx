@@ -3,6 +3,8 @@ import { Link } from "react-router";
 import { useGet } from "../api/queries";
 import type { Reply } from "../api/types";
 import { Feed } from "../changes/Feed";
+import { Grants } from "../governance/Grants";
+import { Impact } from "../governance/Impact";
 import { links, useAddress } from "../links";
 import { Tags } from "../ui/Chip";
 import { Facts, Header, Tabs } from "../ui/layout";
@@ -15,10 +17,15 @@ import { Columns, Details, Keys } from "./tableTabs";
 function Described(found: Reply<"GET /catalog/table">) {
   const wanted = useAddress().get("tab");
   const { table, secret, ownedByPipeline: pipeline } = found;
-  const history = found.from === "mirror" && <Feed secret={secret} table={table.fullName} />;
+  const isMirrored = found.from === "mirror";
+  const history = isMirrored && <Feed secret={secret} table={table.fullName} kind="table" />;
+  const access = isMirrored && <Grants secret={secret} object={table.fullName} />;
+  const filter = table.rowFilter?.function;
   const views = [
     { id: "columns", title: "Columns", view: <Columns {...found} /> },
     { id: "keys", title: "Keys", view: <Keys {...found} /> },
+    { id: "access", title: "Access", view: access },
+    { id: "impact", title: "Impact", view: isMirrored && <Impact table={table} secret={secret} /> },
     { id: "history", title: "History", view: history },
     { id: "details", title: "Details", view: <Details {...found} /> },
   ];
@@ -31,6 +38,9 @@ function Described(found: Reply<"GET /catalog/table">) {
           Type: typeName(table.tableType),
           Owner: table.owner,
           "Loaded by": pipeline && <Link to={links.pipeline(pipeline)}>{pipeline}</Link>,
+          "Row filter": filter && (
+            <Link to={links.object("function", filter, secret)}>{filter}</Link>
+          ),
           Tags: Object.keys(table.tags).length > 0 && <Tags tags={table.tags} />,
         }}
       />

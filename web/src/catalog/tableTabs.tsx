@@ -18,7 +18,7 @@ const flattened = (columns: Column[], prefix = ""): Column[] =>
   ]);
 
 export function Columns({ table }: Described) {
-  const marks = ({ name, nullable, partitionIndex }: Column) => (
+  const marks = ({ name, nullable, partitionIndex, mask }: Column) => (
     <span className="chips">
       {table.constraints
         .filter(({ columns }) => columns.includes(name))
@@ -28,6 +28,7 @@ export function Columns({ table }: Described) {
           </Chip>
         ))}
       {partitionIndex !== undefined && <Chip>partition</Chip>}
+      {mask && <Chip tone="good">masked by {mask.function}</Chip>}
       {!nullable && <Chip>not null</Chip>}
     </span>
   );

@@ -7,6 +7,10 @@ type Page = Reply<"GET /mirrors/{secret}/contents">;
 
 export type ListedTable = NonNullable<Page["tables"]>[number];
 
+/** What a schema holds besides tables. */
+export const otherKinds = ["volume", "function", "model"] as const;
+export type OtherKind = (typeof otherKinds)[number];
+
 export interface Place {
   secret: string;
   catalog?: string;
@@ -15,17 +19,17 @@ export interface Place {
 
 const joined = ({ pages }: { pages: Page[] }) => ({
   folders: pages.flatMap((page) => page.catalogs ?? page.schemas ?? []),
-  tables: pages.flatMap((page) => page.tables ?? []),
+  tables: pages.flatMap((page) => page.tables ?? page.objects ?? []),
 });
 
 /** All that a mirror, catalog or schema holds. The first page shows while the rest arrive. */
-export function useContents({ secret, catalog, schema }: Place) {
+export function useContents({ secret, catalog, schema }: Place, kind?: OtherKind) {
   const pages = useInfiniteQuery({
-    queryKey: ["contents", secret, catalog ?? "", schema ?? ""],
+    queryKey: ["contents", secret, catalog ?? "", schema ?? "", kind],
     queryFn: ({ pageParam: cursor, signal }) =>
       call(
         "GET /mirrors/{secret}/contents",
-        { secret, catalog, schema, cursor, limit: 1000 },
+        { secret, catalog, schema, kind, cursor, limit: 1000 },
         { signal },
       ),
     initialPageParam: "",

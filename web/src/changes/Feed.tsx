@@ -2,8 +2,9 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { GitCompareArrows } from "lucide-react";
 import { Link } from "react-router";
 import { call } from "../api/client";
-import type { Schemas } from "../api/types";
-import { plain } from "../format";
+import type { Params, Schemas } from "../api/types";
+import { countOf, plain } from "../format";
+import { Dependents } from "../governance/Impact";
 import { links } from "../links";
 import { Chip, type Tone } from "../ui/Chip";
 import { Diff } from "../ui/Diff";
@@ -37,10 +38,11 @@ function Entry({ change, secret }: { change: Change; secret: string }) {
         {isGone ? (
           <span className="name">{change.table}</span>
         ) : (
-          <Link className="name" to={links.table(change.table, secret)}>
+          <Link className="name" to={links.object(change.objectKind, change.table, secret)}>
             {change.table}
           </Link>
         )}
+        {change.objectKind !== "table" && <span className="muted">{change.objectKind}</span>}
         {change.previousName && <span className="muted">was {change.previousName}</span>}
         {change.breaking && !change.diff.some(({ breaking }) => breaking) && (
           <Chip tone="bad">breaking</Chip>
@@ -50,12 +52,18 @@ function Entry({ change, secret }: { change: Change; secret: string }) {
         </span>
       </div>
       {change.diff.length > 0 && <Diff of={change.diff} show={brief} />}
+      {change.impact && change.impact.length > 0 && (
+        <details>
+          <summary>It can affect {countOf(change.impact.length, "dependent")}</summary>
+          <Dependents of={change.impact} isCut={change.impactTruncated} secret={secret} />
+        </details>
+      )}
     </li>
   );
 }
 
 /** A mirror's changes, newest first. */
-export function Feed(filter: { secret: string; table?: string; breaking?: boolean }) {
+export function Feed(filter: Params<"GET /mirrors/{secret}/changes">) {
   const pages = useInfiniteQuery({
     queryKey: ["changes", filter],
     queryFn: ({ pageParam: since }) =>

@@ -1,13 +1,15 @@
-import { Table2, Workflow } from "lucide-react";
+import { Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Schemas } from "../api/types";
+import { kindIcons } from "../catalog/TableList";
+import { capitalised } from "../format";
 import { links } from "../links";
 
 type SearchHit = Schemas["SearchHit"];
 type Match = Schemas["SearchMatch"];
 
 export const linkTo = (hit: SearchHit) =>
-  hit.secret ? links.table(hit.name, hit.secret) : links.pipeline(hit.name);
+  hit.kind ? links.object(hit.kind, hit.name, hit.secret) : links.pipeline(hit.name);
 
 /** Ranges count code points. A long text is cut to start shortly before its first match. */
 function Marked({ text, ranges }: Pick<Match, "text" | "ranges">) {
@@ -48,14 +50,15 @@ export function Hit({ hit }: { hit: SearchHit }) {
   ) : (
     marked("name", hit.name)
   );
+  const Icon = hit.kind ? kindIcons[hit.kind] : Workflow;
   const about = marked("comment", hit.comment ?? hit.description ?? "");
   return (
     <>
-      {hit.secret ? <Table2 /> : <Workflow />}
+      <Icon />
       <div>
         <p className="row spread">
           <b className="clip">{name}</b>
-          <span className="muted small">{hit.secret ? "Table" : "Pipeline"}</span>
+          <span className="muted small">{capitalised(hit.kind ?? "pipeline")}</span>
         </p>
         <p className="muted clip">{about}</p>
         <p className="matches clip small">

@@ -7,7 +7,7 @@ export function useFind(text: string, limit: number) {
   const query = useSettled(text.trim());
   const found = useGet(
     "GET /catalog/find",
-    { query, limit, includeUnityCatalog: true },
+    { query, limit, includeUnityCatalog: true, order: "best" },
     { enabled: query !== "", placeholderData: keepPreviousData, refetchOnWindowFocus: false },
   );
   return { found, isCurrent: query === text.trim() && !found.isPlaceholderData };

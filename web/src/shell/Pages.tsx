@@ -3,6 +3,7 @@ import { lazy } from "react";
 import { Link, Navigate, Route, Routes } from "react-router";
 import { CatalogPage } from "../catalog/CatalogPage";
 import { ChangesPage } from "../changes/ChangesPage";
+import { AccessPage } from "../governance/AccessPage";
 import { PipelinePage } from "../pipeline/PipelinePage";
 import { PipelinesPage } from "../pipelines/PipelinesPage";
 import { SearchPage } from "../search/SearchPage";
@@ -49,6 +50,7 @@ export function Pages() {
         <Route path="catalog" element={<CatalogPage />} />
         <Route path="search" element={<SearchPage />} />
         <Route path="changes" element={<ChangesPage />} />
+        <Route path="access" element={<AccessPage />} />
         <Route path="lineage" element={<LineagePage />} />
         <Route path="taps" element={<TapsPage />} />
         <Route path="taps/:name" element={<TapPage />} />

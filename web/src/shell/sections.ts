@@ -1,4 +1,12 @@
-import { Cable, Database, GitCompareArrows, Network, Settings, Workflow } from "lucide-react";
+import {
+  Cable,
+  Database,
+  GitCompareArrows,
+  Network,
+  Settings,
+  ShieldCheck,
+  Workflow,
+} from "lucide-react";
 import type { LucideIcon } from "lucide-react";
 import { useCan } from "../api/identity";
 import type { Route } from "../api/types";
@@ -15,6 +23,7 @@ const sections: Section[] = [
   { title: "Pipelines", to: "/pipelines", icon: Workflow, needs: ["GET /overview"] },
   { title: "Catalog", to: "/catalog", icon: Database, needs: ["GET /mirrors"] },
   { title: "Changes", to: "/changes", icon: GitCompareArrows, needs: ["GET /mirrors"] },
+  { title: "Access", to: "/access", icon: ShieldCheck, needs: ["GET /mirrors"] },
   { title: "Lineage", to: "/lineage", icon: Network, needs: ["GET /lineage"] },
   { title: "Taps", to: "/taps", icon: Cable, needs: ["GET /taps"] },
   {
