@@ -6,7 +6,19 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import appends, find, json_lines, load, merge, mirror, orders, report, server, stages
+from bench import (
+    appends,
+    files_tap,
+    find,
+    json_lines,
+    load,
+    merge,
+    mirror,
+    orders,
+    report,
+    server,
+    stages,
+)
 from bench.harness import ROOT, BenchmarkError, Settings
 
 # To add a benchmark, write a module with a run(settings) and name it here.
@@ -14,6 +26,7 @@ BENCHMARKS: dict[str, Callable[[Settings], None]] = {
     "load": load.run,
     "merge": merge.run,
     "appends": appends.run,
+    "files_tap": files_tap.run,
     "json_lines": json_lines.run,
     "stages": stages.run,
     "mirror": mirror.run,

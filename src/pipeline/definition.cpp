@@ -19,6 +19,7 @@ WEIR_SPELLINGS(WriteMode, "append", "overwrite", "merge", "history", "ignore", "
 WEIR_SPELLINGS(CatalogMode, "register", "rest", "managed")
 WEIR_SPELLINGS(OnNewColumn, "add", "ignore", "fail")
 WEIR_SPELLINGS(OnMissingColumn, "warn", "ignore", "fail")
+WEIR_SPELLINGS(OnChangedFile, "replace", "append", "ignore", "fail")
 WEIR_SPELLINGS(formats::DecimalMark, "point", "comma")
 WEIR_SPELLINGS(formats::DateOrder, "day-first", "month-first")
 WEIR_SPELLINGS(formats::DateSystem, "1900", "1904")

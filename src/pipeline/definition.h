@@ -19,6 +19,7 @@ enum class WriteMode { append, overwrite, merge, history, ignore, error_if_exist
 enum class CatalogMode { register_once, rest, managed };
 enum class OnNewColumn { add, ignore, fail };
 enum class OnMissingColumn { warn, ignore, fail };
+enum class OnChangedFile { replace, append, ignore, fail };
 
 /// How definitions and flags spell an enum's values, in its order.
 template <class Enum>
@@ -46,7 +47,8 @@ struct SourceSettings {
   formats::ReadOptions reading;
   std::optional<int64_t> max_rejected_rows;
   bool loads_again = false;  // An append takes a file even if the table holds its bytes.
-  Columns transformed;       // What the SQL or command last made of the fields.
+  std::optional<OnChangedFile> on_changed_file;  // Unset: fail in a folder, else append.
+  Columns transformed;                           // What the SQL or command last made of the fields.
 
   bool operator==(const SourceSettings&) const = default;
 };

@@ -59,6 +59,7 @@ Result<Definition> with_options(Definition definition, const LoadOptions& option
   source.all_strings = source.all_strings || options.all_strings;
   source.on_new_column = options.on_new_column.value_or(source.on_new_column);
   if (options.on_missing_column) source.on_missing_column = options.on_missing_column;
+  override_with(source.on_changed_file, options.on_changed_file);
   override_reading(source.reading, options.reading);
   override_with(source.max_rejected_rows, options.max_rejected_rows);
 

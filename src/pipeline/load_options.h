@@ -21,6 +21,7 @@ struct LoadOptions {
   bool all_strings = false;
   std::optional<OnNewColumn> on_new_column;
   std::optional<OnMissingColumn> on_missing_column;
+  std::optional<OnChangedFile> on_changed_file;
   formats::ReadOptions reading;  // Defaults leave the definition's values alone.
   std::optional<int64_t> max_rejected_rows;
 

@@ -122,7 +122,12 @@ Columns period_columns(const Writing& writing, const Columns& columns, const std
           {fmt("_{}_valid_to", marker), type, "When it ended; null while it is the current one."}};
 }
 
+Column file_column(const std::string& marker) {
+  return {.name = fmt("_{}_file", marker), .comment = "The file that this row came from."};
+}
+
 bool is_provenance_column(std::string_view name, const std::string& marker) {
+  if (name == file_column(marker).name) return true;
   if (name == fmt("_{}_valid_from", marker) || name == fmt("_{}_valid_to", marker)) return true;
   return std::ranges::any_of(descriptions, [&](const Description& description) {
     return name == fmt("_{}_{}", marker, description.name);
@@ -130,11 +135,16 @@ bool is_provenance_column(std::string_view name, const std::string& marker) {
 }
 
 std::unique_ptr<RowSource> with_provenance(RowSource& rows, const Definition& definition,
-                                           const std::string& marker, const RunFacts& facts) {
+                                           const std::string& marker, const RunFacts& facts,
+                                           const std::optional<std::string>& file) {
+  Columns added = provenance_columns(definition, marker);
   std::vector<std::optional<std::string>> values;
+  if (file) {
+    added.insert(added.begin(), file_column(marker));
+    values.push_back(file);
+  }
   for (const ProvenanceKind kind : kinds_of(definition)) values.push_back(value_of(kind, facts));
-  return std::make_unique<StampedRows>(rows, provenance_columns(definition, marker),
-                                       std::move(values));
+  return std::make_unique<StampedRows>(rows, added, std::move(values));
 }
 
 }  // namespace weir::pipeline

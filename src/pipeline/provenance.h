@@ -44,10 +44,14 @@ Columns provenance_columns(const Definition& definition, const std::string& mark
 Columns period_columns(const Writing& writing, const Columns& columns, const std::string& marker);
 
 /// Whether Weir fills a column of that name, with provenance or a period.
+/// `_weir_file`, in a table whose rows name their file.
+Column file_column(const std::string& marker);
 bool is_provenance_column(std::string_view name, const std::string& marker);
 
-/// `rows` with the definition's provenance columns added. `rows` must outlive the result.
+/// `rows` with the definition's provenance columns added, after `file_column` if `file` is given.
+/// `rows` must outlive the result.
 std::unique_ptr<RowSource> with_provenance(RowSource& rows, const Definition& definition,
-                                           const std::string& marker, const RunFacts& facts);
+                                           const std::string& marker, const RunFacts& facts,
+                                           const std::optional<std::string>& file = {});
 
 }  // namespace weir::pipeline

@@ -84,7 +84,29 @@ state::Migrations run_migrations() {
       is_time INTEGER NOT NULL,
       highest BIGINT NOT NULL
     );
-    CREATE INDEX run_marks_by_pipeline ON run_marks (folded_pipeline, highest))sql"}};
+    CREATE INDEX run_marks_by_pipeline ON run_marks (folded_pipeline, highest))sql",
+       // A file's location joins the key, since a tap loads the same bytes from two places.
+       R"sql(
+    CREATE TABLE located_files (
+      folded_pipeline TEXT NOT NULL,
+      content TEXT NOT NULL,
+      run_id TEXT NOT NULL,
+      name TEXT NOT NULL,
+      sheet TEXT,
+      records TEXT,
+      file_count BIGINT NOT NULL,
+      location TEXT NOT NULL,
+      version TEXT,
+      is_named INTEGER NOT NULL,
+      replaces INTEGER NOT NULL,
+      PRIMARY KEY (folded_pipeline, content, run_id, location)
+    );
+    INSERT INTO located_files SELECT folded_pipeline, content, run_id, name, sheet, records,
+      file_count, '', NULL, 0, 0 FROM run_files;
+    DROP TABLE run_files;
+    ALTER TABLE located_files RENAME TO run_files;
+    CREATE INDEX run_files_by_run ON run_files (run_id);
+    CREATE INDEX run_files_by_location ON run_files (folded_pipeline, location))sql"}};
 }
 
 }  // namespace weir::pipeline

@@ -49,7 +49,7 @@ class Extraction {
   virtual Status fetch(const std::string& cursor, Fetched& fetched) = 0;
 
   // These two require a fetch that has input.
-  virtual Result<Preview> preview() = 0;
+  virtual Result<Preview> preview(std::vector<std::string>& warnings) = 0;
   /// Passes `request`, which has the run's id, key and origin, to `pipeline::load` with the batch's
   /// files or its own `pipeline::Source`.
   virtual Result<pipeline::LoadReport> load(pipeline::LoadRequest request) = 0;

@@ -3,6 +3,7 @@
 #include <arrow/array/array_base.h>
 #include <arrow/record_batch.h>
 
+#include "formats/archives/unpack.h"
 #include "formats/columnar/arrow_values.h"
 #include "formats/input.h"
 
@@ -24,12 +25,16 @@ void add_to_preview(const arrow::RecordBatch& batch, Preview& preview) {
 
 }  // namespace
 
-Result<Preview> preview_files(const pipeline::Context& context,
-                              const std::vector<formats::InputFile>& files) {
-  const auto scratch = WEIR_TRY(Scratch::create(context.settings.temporary_folder));
-  formats::ReadContext read_context{*scratch, context.cancellation,
-                                    context.settings.max_unpacked_mb << 20};
-  const auto input = WEIR_TRY(formats::Input::open(files, {}, {}, read_context));
+Result<Preview> preview_input(const pipeline::Context& context, const pipeline::LoadInput& given,
+                              const formats::ReadOptions& reading) {
+  formats::ReadContext read_context = read_context_for(context, given);
+  std::vector<formats::InputFile> files;
+  std::vector<std::string> row_files;
+  for (const formats::InputFile& file : given.files) {
+    files.append_range(WEIR_TRY(formats::unpack(file, read_context)));
+    row_files.resize(files.size(), file.name);
+  }
+  const auto input = WEIR_TRY(formats::Input::open(files, reading, {}, read_context));
   WEIR_TRY(input->survey_all());
   Preview preview;
   std::vector<formats::ColumnRequest> requests;
@@ -39,6 +44,10 @@ Result<Preview> preview_files(const pipeline::Context& context,
   }
   if (!input->has_rows()) return preview;
   const auto rows = input->rows(std::move(requests));
+  if (given.follows_locations) {
+    preview.columns.push_back(pipeline::file_column(context.settings.marker));
+    rows->add_file_column(preview.columns.back(), std::move(row_files));
+  }
   for (size_t part = 0; part < rows->parts(); ++part) {
     WEIR_TRY(rows->read(part, [&](const Batch& batch) -> Status {
       add_to_preview(*batch, preview);

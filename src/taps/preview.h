@@ -4,9 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/input_file.h"
 #include "model/column.h"
-#include "pipeline/context.h"
+#include "pipeline/input/load_input.h"
 
 namespace weir::taps {
 
@@ -17,7 +16,7 @@ struct Preview {
   std::vector<std::vector<std::optional<std::string>>> rows;  // The first 20, as text.
 };
 
-Result<Preview> preview_files(const pipeline::Context& context,
-                              const std::vector<formats::InputFile>& files);
+Result<Preview> preview_input(const pipeline::Context& context, const pipeline::LoadInput& given,
+                              const formats::ReadOptions& reading = {});
 
 }  // namespace weir::taps

@@ -30,6 +30,9 @@ std::string presentable_log(const std::string& raw, const TextMap& secret) {
 struct Fetcher {
   FetchScope scope;
   std::unique_ptr<Extraction> extraction;
+  bool has_fetched = false;  // Since `has_more` was last asked.
+
+  bool has_more() { return std::exchange(has_fetched, false) && extraction->has_more(); }
 
   Status fetch(const std::string& cursor, Fetched& fetched) {
     if (!extraction) {
@@ -38,6 +41,7 @@ struct Fetcher {
       if (!tap.secret.empty()) scope.secret = WEIR_TRY(scope.context.secrets().get(tap.secret));
       extraction = tap.extractor->start(scope);
     }
+    has_fetched = true;
     WEIR_TRY(extraction->fetch(cursor, fetched));
     return check_cursor(fetched.cursor);
   }
@@ -137,7 +141,7 @@ class Attempt {
 
   Status look_at_rows() {
     if (!has_input_) return {};
-    report_.preview = WEIR_TRY(fetcher_.extraction->preview());
+    report_.preview = WEIR_TRY(fetcher_.extraction->preview(report_.warnings));
     report_.run.records = report_.preview.count;
     for (auto& row : report_.preview.rows) {
       for (auto& value : row) {
@@ -183,7 +187,8 @@ class Attempt {
     report_.warnings.append_range(loaded.run.texts(pipeline::Level::warning));
     if (!loaded.run.succeeded()) return fail(loaded.run.error.value_or(Error{}));
     report_.run.records = loaded.run.written.rows;
-    if (loaded.run.counts.read == 0) {
+    const pipeline::TableRef& table = loaded.run.written.table;  // Deletes alone name one too.
+    if (loaded.run.counts.read == 0 && (table.name + table.location).empty()) {
       std::erase(report_.warnings, pipeline::no_rows_warning(loaded.run));
       report_.load.reset();
     } else {
@@ -291,7 +296,7 @@ Result<TapReport> run_tap(const pipeline::Context& context, const RunRequest& re
                    .time_limit_ms = seconds * 1000,
                    .reloaded = request.reloaded}};
   TapReport report = WEIR_TRY(Attempt(fetcher).run(*lease));
-  while (fetcher.extraction && fetcher.extraction->has_more()) {
+  while (fetcher.has_more()) {
     WEIR_TRY(settle());
     add_batch(report, WEIR_TRY(Attempt(fetcher).run(*lease)));
   }

@@ -34,9 +34,9 @@ class Spooling final : public Extraction {
     return fetched.has_input ? Status() : check_lone_header(spooled.lone_header);
   }
 
-  Result<Preview> preview() override {
+  Result<Preview> preview(std::vector<std::string>&) override {
     const int64_t size = WEIR_TRY(WEIR_TRY(File::open(path_)).size());
-    return preview_files(scope_.context, {{name(), path_, size}});
+    return preview_input(scope_.context, {.scratch = scratch_, .files = {{name(), path_, size}}});
   }
 
   Result<pipeline::LoadReport> load(pipeline::LoadRequest request) override {
@@ -65,7 +65,7 @@ class Spooling final : public Extraction {
 
   const FetchScope& scope_;
   SpoolRows spool_;
-  std::unique_ptr<Scratch> scratch_;
+  std::shared_ptr<Scratch> scratch_;
   std::string path_;
 };
 

@@ -38,6 +38,7 @@ Result<pipeline::LoadRequest> read_load_request(const JsonReader& in) {
   options.format_version = in["formatVersion"].maybe_integer();
   read_file_options(in, options);
   options.on_new_column = read_choice<pipeline::OnNewColumn>(in["onNewColumn"]);
+  options.on_changed_file = read_choice<pipeline::OnChangedFile>(in["onChangedFile"]);
   options.on_missing_column = read_choice<pipeline::OnMissingColumn>(in["onMissingColumn"]);
   options.reading.on_bad_row = read_choice<formats::OnBadRow>(in["onBadRow"]);
   options.max_rejected_rows = in["maxRejected"].maybe_integer();
@@ -107,6 +108,11 @@ Operation load_operation() {
        .help = "Do nothing if a load with this key has already succeeded",
        .keeps_empty = true},
       {"again", flag, "--again", "Also append the files whose bytes the table holds already"},
+      {.name = "onChangedFile",
+       .spelling = "--on-changed-file ACTION",
+       .help = "For a file that has changed since it was loaded; in a folder, fail by default",
+       .choices = spellings<pipeline::OnChangedFile>(),
+       .local_only = true},
       {"dryRun", flag, "--dry-run", "Check the files, and say what was guessed and would be done"},
       {"onBadRow", text, "--on-bad-row ACTION",
        "Fail the run, or send the row to a reject file and go on", false,

@@ -112,6 +112,7 @@ std::vector<Operation> tap_definition_operations() {
                   "  targetPipeline: rates\n"
                   "  command: [./fetch-rates.sh]   # prints CSV or JSON Lines\n"
                   "In place of command, give one of:\n"
+                  "  files: {location: s3://acme/in/, pattern: \"**/*.csv\"}\n"
                   "  api: {url: https://example.com/tickets, paging: {kind: link}}\n"
                   "  scriptPath, a Python file with fetch(); or endpointUrl",
        .parameters = {{.name = "definition",

@@ -169,10 +169,12 @@ TapResult tap_result(const taps::TapReport& report, TapMode mode) {
   return result;
 }
 
-Result<TapResult> run_in_mode(const Call& call, TapMode mode) {
+Result<TapResult> run_in_mode(const Call& call, TapMode mode,
+                              std::vector<std::string> reloaded = {}) {
   const taps::RunRequest request{.tap = WEIR_TRY(named_tap(call, "tap:run")).name,
                                  .params = taps::read_params(call.input["params"]),
-                                 .test_limit = call.input["testLimit"].maybe_integer()};
+                                 .test_limit = call.input["testLimit"].maybe_integer(),
+                                 .reloaded = std::move(reloaded)};
   const taps::TapReport report = WEIR_TRY(mode == TapMode::test ? test_tap(call.context, request)
                                                                 : run_tap(call.context, request));
   if (report.error && !trim(report.run.logs).empty()) {
@@ -254,6 +256,23 @@ std::vector<Operation> tap_run_operations() {
              return run_in_mode(call, loads ? TapMode::run : TapMode::test);
            },
        .audit = "tap/run"},
+      {.command = "tap reload",
+       .summary = "Load one of a tap's files again, in place of its earlier rows",
+       .parameters = {tap_parameter(),
+                      {"file", text, "FILE",
+                       "As `tap files` names it, or its path inside the tap's location", true}},
+       .effect = Effect::writes,
+       .capability = "tap:run",
+       .route = "POST /api/v1/taps/{name}/reload",
+       .tool = "reload_tap_file",
+       .handler =
+           +[](const Call& call) {
+             return run_in_mode(call, TapMode::run, {call.input["file"].text()});
+           },
+       .guidance =
+           "For a tap with a files block. A run takes up changed files by itself, so use this "
+           "after a change to the pipeline's rules, or to try a broken file as it is.",
+       .audit = "tap/reload"},
       {.command = "tap logs",
        .summary = "Show a tap's latest runs and what they printed",
        .parameters = {tap_parameter(),

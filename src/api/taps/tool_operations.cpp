@@ -49,6 +49,9 @@ std::vector<Parameter> tap_field_parameters() {
       {"endpointUrl", text, "",
        "Is posted {tap, params, state, testLimit}, and answers {type, data, state?}"},
       {"command", texts, "", "A program that prints CSV or JSON Lines, and its arguments"},
+      {"files", document, "",
+       "Follows a folder or a bucket's prefix: {location, pattern?, order?: name|modified, "
+       "onChangedFile?: replace|append|ignore|fail}"},
       {"api", document, "",
        "Reads a JSON API: {url, records?, method?, query?, headers?, body?, auth?: {kind: "
        "bearer|key|basic|oauth}, paging?: {kind: link|token|url|offset|page, next?, param?}, "

@@ -47,7 +47,7 @@ formats::ReadOptions read_file_attributes(const JsonReader& in) {
   }
   check_fields(in,
                {"csvAttributes", "jsonAttributes", "xlsAttributes", "format", "onBadRow",
-                "maxRejectedRows", "again"},
+                "maxRejectedRows", "again", "onChangedFile"},
                {"readOptions", "xmlAttributes", "unstructuredAttributes"},
                "csvAttributes holds the options for reading.");
   formats::ReadOptions options = read_csv(in["csvAttributes"]);
@@ -96,6 +96,7 @@ Json encode_file_attributes(const SourceSettings& source) {
   put_choice(json, "onBadRow", options.on_bad_row);
   put_if_set(json, "maxRejectedRows", source.max_rejected_rows);
   if (source.loads_again) json["again"] = true;
+  put_choice(json, "onChangedFile", source.on_changed_file);
   return json;
 }
 
@@ -139,6 +140,7 @@ SourceSettings read_source(const JsonReader& in) {
       .max_rejected_rows =
           read_count(in["fileAttributes"]["maxRejectedRows"], "Give a number of rows."),
       .loads_again = in["fileAttributes"]["again"].boolean_or(false),
+      .on_changed_file = read_choice<OnChangedFile>(in["fileAttributes"]["onChangedFile"]),
       .transformed = read_fields(schema["transformedFields"], nullptr)};
   source.fields = read_fields(schema["fields"], &source.untyped);
   const Names listed = read_column_names(schema["listedFields"]);

@@ -1,7 +1,11 @@
 #include "pipeline/input/file_source.h"
 
+#include <arrow/array/builder_binary.h>
+#include <arrow/record_batch.h>
+
 #include "base/text.h"
 #include "base/wording.h"
+#include "model/arrow.h"
 #include "pipeline/changes/condition.h"
 #include "pipeline/input/input_reader.h"
 #include "pipeline/repeats/loaded_files.h"
@@ -9,6 +13,27 @@
 
 namespace weir::pipeline {
 namespace {
+
+/// The values of the file column whose rows are to go.
+class ReplacedFiles final : public RowSource {
+ public:
+  ReplacedFiles(const Column& column, const std::vector<std::string>& locations)
+      : columns_{column}, locations_(locations) {}
+
+  const Columns& columns() const override { return columns_; }
+  size_t parts() const override { return 1; }
+
+  Status read(size_t, const BatchSink& sink) override {
+    arrow::StringBuilder values;
+    WEIR_TRY(checked(values.AppendValues(locations_)));
+    return sink(arrow::RecordBatch::Make(arrow_schema(columns_), std::ssize(locations_),
+                                         {WEIR_TRY(checked(values.Finish()))}));
+  }
+
+ private:
+  Columns columns_;
+  const std::vector<std::string>& locations_;
+};
 
 class FileSource final : public Source {
  public:
@@ -72,7 +97,9 @@ class FileSource final : public Source {
     const auto rows = with_watch(reader_->rows(journal.facts()), choice_.named.watched,
                                  scope_->context.cancellation);
     columns_ = rows->columns();
-    return destination.write({*rows}, journal);
+    if (choice_.replaced.empty()) return destination.write({*rows}, journal);
+    ReplacedFiles deletes(file_column(scope_->context.settings.marker), choice_.replaced);
+    return destination.write({*rows, &deletes}, journal);
   }
 
   Status save_cursor(const Run& run) override {

@@ -88,13 +88,17 @@ Result<bool> InputReader::has_only_deletes() {
 
 Result<bool> InputReader::open_and_plan() {
   source_ = WEIR_TRY(Intake::open(input_.files, source_knowledge(), read_context_));
+  if (!Stages::reshape(effective_))
+    source_->name_files(file_column(context_.settings.marker), input_.row_files);
   if (source_->input().has_rows()) {
     WEIR_TRY(plan());
     if (Stages::are_in(effective_) || effective_.source.reading.rejects()) WEIR_TRY(run_stages());
   }
-  if (input_.tap && !source_->input().has_rows()) WEIR_TRY(check_lone_header());
+  if (input_.tap && !input_.follows_locations && !source_->input().has_rows())
+    WEIR_TRY(check_lone_header());
   if (has_rows()) return check_written_columns().transform([] { return true; });
-  if (!options_.allow_empty || !table_ || table_->empty() || rejects_.count() > 0) return false;
+  const bool writes_anyway = options_.allow_empty || input_.has_deletes;
+  if (!writes_anyway || !table_ || table_->empty() || rejects_.count() > 0) return false;
   no_rows_ = std::make_unique<NoRows>(*table_);
   return true;
 }
@@ -145,6 +149,12 @@ Status InputReader::check_written_columns() const {
                 fmt("column {} has the name of a provenance column", stamp.name),
                 "Rename it, or switch provenance.stamp off.");
   }
+  const std::string file = file_column(context_.settings.marker).name;
+  const size_t expected = stages_ && !Stages::reshape(effective_) ? 1 : 0;
+  if (!input_.row_files.empty() &&
+      std::cmp_greater(std::ranges::count(columns, file, &Column::name), expected))
+    return fail(ErrorKind::invalid, fmt("column {} has the name of a provenance column", file),
+                "Rename it.");
   return validate_columns(effective_, columns);
 }
 
@@ -157,7 +167,10 @@ RowSource& InputReader::rows(const RunFacts& facts) {
         [this](int64_t done, int64_t total) { context_.observer.progress(done, total); });
     rows = &input;
   }
-  stamped_ = with_provenance(*rows, effective_, context_.settings.marker, facts);
+  // What comes out of a transformation can name its file only where there is just one.
+  std::optional<std::string> file;
+  if (!input_.row_files.empty() && Stages::reshape(effective_)) file = input_.row_files.front();
+  stamped_ = with_provenance(*rows, effective_, context_.settings.marker, facts, file);
   return *stamped_;
 }
 

@@ -37,6 +37,7 @@ Status Intake::plan() {
 
 formats::InputRows& Intake::start_reading() {
   rows_ = input_->rows(plan_.requests);
+  if (!file_values_.empty()) rows_->add_file_column(file_column_, file_values_);
   return *rows_;
 }
 

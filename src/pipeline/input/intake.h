@@ -27,6 +27,12 @@ class Intake {
   Status plan();
   const ColumnPlan& planned() const { return plan_; }
 
+  /// Has every reading end in this column, which holds a value for each file.
+  void name_files(Column column, std::vector<std::string> values) {
+    file_column_ = std::move(column);
+    file_values_ = std::move(values);
+  }
+
   /// Valid until the next call, or `survey_all`.
   formats::InputRows& start_reading();
   /// Of the latest reading.
@@ -45,6 +51,8 @@ class Intake {
   ColumnKnowledge knowledge_;
   std::unique_ptr<formats::Input> input_;
   ColumnPlan plan_;
+  Column file_column_;
+  std::vector<std::string> file_values_;
   std::vector<std::string> widened_;
   std::unique_ptr<formats::InputRows> rows_;
 };

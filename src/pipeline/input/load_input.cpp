@@ -26,7 +26,10 @@ Result<LoadInput> LoadInput::open(const Context& context, const LoadRequest& req
     } else if (!is_copy) {
       stamps[i] = WEIR_TRY(FileStamp::of(file.path));
     }
-    input.contents.push_back({.is_stream = is_pipe || file.name == formats::standard_input_name});
+    LoadInput::Content& content = input.contents[i];
+    content.is_stream = is_pipe || file.name == formats::standard_input_name;
+    if (!content.is_stream && i >= request.names.size())
+      content.location = is_copy ? file.name : absolute_path(file.name);
   }
   formats::Fingerprints prints = WEIR_TRY(formats::fingerprints(input.files, context.cancellation));
   for (size_t i = 0; i < input.files.size(); ++i) {
@@ -39,10 +42,13 @@ Result<LoadInput> LoadInput::open(const Context& context, const LoadRequest& req
 }
 
 formats::ReadContext read_context_for(const Context& context, const LoadInput& input) {
-  return {.scratch = *input.scratch,
-          .cancellation = context.cancellation,
-          .most_unpacked_bytes = std::min(context.settings.max_unpacked_mb, int64_t{1} << 40) << 20,
-          .passed_over = input.passed_over};
+  formats::ReadContext read_context{
+      .scratch = *input.scratch,
+      .cancellation = context.cancellation,
+      .most_unpacked_bytes = std::min(context.settings.max_unpacked_mb, int64_t{1} << 40) << 20,
+      .passed_over = input.passed_over};
+  if (input.path_values) read_context.path_values = input.path_values;
+  return read_context;
 }
 
 }  // namespace weir::pipeline

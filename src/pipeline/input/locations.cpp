@@ -67,8 +67,10 @@ Status add_objects(const Context& context, const std::string& location, const st
     objects = take_paths(WEIR_TRY(data_files(root, objects)), input);
   }
   const size_t first = input.files.size();
-  for (const std::string& object : objects)
+  for (const std::string& object : objects) {
     input.files.push_back({object, input.scratch->new_path(".input")});
+    input.contents.push_back({.is_listed = object != root});
+  }
   return parallel_for(objects.size(), [&](size_t i) -> Status {
     formats::InputFile& file = input.files[first + i];
     const auto object = storage::download(*store, file.name, file.path, context.cancellation);
@@ -98,9 +100,11 @@ Status NamedFiles::add(const std::string& name) {
 Status add_location(const Context& context, const std::string& location, const std::string& secret,
                     LoadInput& input) {
   if (storage::bucket_and_key(location)) return add_objects(context, location, secret, input);
-  for (const std::string& path : take_paths(WEIR_TRY(list_files(location)), input))
+  for (const std::string& path : take_paths(WEIR_TRY(list_files(location)), input)) {
     input.files.push_back(
         WEIR_TRY(formats::open_input(path, *input.scratch, context.cancellation)));
+    input.contents.push_back({.is_listed = path != location});
+  }
   return {};
 }
 

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "formats/archives/unpack.h"
 #include "pipeline/repeats/held_files.h"
+#include "pipeline/stages/stages.h"
 
 namespace weir::pipeline {
 namespace {
@@ -44,56 +46,95 @@ class Chooser {
           const Definition& definition, Destination& destination, bool has_table)
       : input_(input),
         definition_(definition),
+        has_table_(has_table),
         skips_(skips_repeats(request, definition)),
         again_(loads_again(request, definition)),
         asks_table_(skips_ && has_table && definition.mode() == WriteMode::append),
         read_context_(read_context_for(context, input)),
         history_(context, definition, destination),
         held_(context, definition, history_, read_context_) {
-    choice_.named = {.scratch = input.scratch, .tap = input.tap};
+    choice_.named = {.scratch = input.scratch,
+                     .tap = input.tap,
+                     .follows_locations = input.follows_locations,
+                     .path_values = input.path_values};
     choice_.unpacked = choice_.named;
   }
 
   Result<FileChoice> choose() {
-    std::vector<Candidate> given;
+    WEIR_TRY(find_earlier_versions());
+    std::vector<Given> given;
     given.reserve(input_.files.size());
-    for (size_t i = 0; i < input_.files.size(); ++i)
-      given.push_back(
-          {input_.files[i], input_.contents[i].fingerprint, input_.contents[i].is_stream});
+    for (size_t i = 0; i < input_.files.size(); ++i) given.push_back(given_at(i));
     given = WEIR_TRY(without_held(std::move(given)));
 
     std::vector<Candidate> inner;
     std::vector<size_t> ends;
-    for (const Candidate& outer : given) {
+    for (const Given& outer : given) {
       for (formats::InputFile& file : WEIR_TRY(formats::unpack(outer.file, read_context_))) {
         std::string fingerprint = outer.fingerprint;
         if (file.path != outer.file.path)
           fingerprint = WEIR_TRY(formats::fingerprint({file}, read_context_.cancellation));
-        inner.push_back({std::move(file), std::move(fingerprint), outer.is_stream});
+        inner.push_back(
+            {std::move(file), std::move(fingerprint), outer.is_stream, outer.is_wanted});
       }
       ends.push_back(inner.size());
     }
     const Answers held = asks_table_ ? WEIR_TRY(held_.find(inner, true)) : Answers(inner.size());
-    for (size_t i = 0, next = 0; i < given.size(); ++i) {
-      const size_t first_inner = next;
-      const size_t first_taken = choice_.unpacked.files.size();
-      for (; next < ends[i]; ++next) consider(inner[next], held[next]);
-      if (choice_.unpacked.files.size() == first_taken) continue;
-      choice_.named.files.push_back(given[i].file);
-      if (inner[first_inner].file.path != given[i].file.path && !may_name_values(given[i]))
-        record(given[i], first_taken, static_cast<int64_t>(next - first_inner));
+    for (size_t i = 0; i < given.size(); ++i) {
+      const size_t first = i == 0 ? 0 : ends[i - 1];
+      WEIR_TRY(take(given[i], std::span(inner).subspan(first, ends[i] - first),
+                    std::span(held).subspan(first, ends[i] - first)));
     }
+    WEIR_TRY(check_rows_can_name_files());
     finish();
     return std::move(choice_);
   }
 
  private:
+  /// One of the load's own files, as opposed to those inside it.
+  struct Given : Candidate {
+    const LoadInput::Content* facts = nullptr;
+    const Held* earlier = nullptr;  // What the table holds of its location.
+    bool has_changed = false;
+    OnChangedFile wish = OnChangedFile::append;
+  };
+
+  Status find_earlier_versions() {
+    std::vector<std::string> locations;
+    for (const LoadInput::Content& content : input_.contents) {
+      if (!content.location.empty()) locations.push_back(content.location);
+    }
+    names_files_ =
+        !locations.empty() &&
+        (input_.follows_locations || definition_.source.on_changed_file == OnChangedFile::replace);
+    if (has_table_ && (definition_.mode() == WriteMode::append || definition_.writing.is_keyed()))
+      earlier_ = WEIR_TRY(held_.at_locations(locations));
+    return {};
+  }
+
+  Given given_at(size_t index) const {
+    const LoadInput::Content& facts = input_.contents[index];
+    Given given{{input_.files[index], facts.fingerprint, facts.is_stream}, &facts};
+    given.wish = facts.on_change.value_or(definition_.source.on_changed_file.value_or(
+        facts.is_listed && asks_table_ ? OnChangedFile::fail : OnChangedFile::append));
+    if (const auto found = earlier_.find(facts.location); found != earlier_.end()) {
+      given.earlier = &found->second;
+      given.has_changed =
+          facts.reloads || !given.earlier->as.has_fingerprint(facts.fingerprint) ||
+          (again_ && !input_.follows_locations && given.wish == OnChangedFile::replace);
+    }
+    given.is_wanted =
+        input_.follows_locations || (given.has_changed && given.wish == OnChangedFile::replace);
+    return given;
+  }
+
   /// Comes before unpacking, which a folder's old archives are thereby spared.
-  Result<std::vector<Candidate>> without_held(std::vector<Candidate> given) {
+  Result<std::vector<Given>> without_held(std::vector<Given> given) {
     if (!asks_table_) return given;
-    const Answers held = WEIR_TRY(held_.find(given, false));
-    const auto together = WEIR_TRY(held_.find_together(given, input_.fingerprint));
-    std::vector<Candidate> left;
+    const std::vector<Candidate> all(given.begin(), given.end());
+    const Answers held = WEIR_TRY(held_.find(all, false));
+    const auto together = WEIR_TRY(held_.find_together(all, input_.fingerprint));
+    std::vector<Given> left;
     for (size_t i = 0; i < given.size(); ++i) {
       const std::string& name = given[i].file.name;
       if (const std::optional<Held>& answer = held[i]; answer && !may_name_values(given[i])) {
@@ -104,21 +145,69 @@ class Chooser {
         left.push_back(std::move(given[i]));
       }
     }
-    WEIR_TRY(held_.check_not_read_by_warehouse(left));
+    WEIR_TRY(held_.check_not_read_by_warehouse({left.begin(), left.end()}));
     return left;
   }
 
-  void consider(const Candidate& candidate, const std::optional<Held>& held) {
+  /// Adds those of the files in `given` that are to be read.
+  Status take(const Given& given, std::span<const Candidate> inner,
+              std::span<const std::optional<Held>> held) {
+    const std::string& name = given.file.name;
+    if (given.earlier != nullptr && !given.has_changed && input_.follows_locations) {
+      skip_held(name, *given.earlier);
+      return {};
+    }
+    OnChangedFile action = OnChangedFile::append;
+    if (given.has_changed && !std::ranges::all_of(held, &std::optional<Held>::has_value))
+      action = WEIR_TRY(action_on_change(name, *given.earlier, given.wish, definition_));
+    if (action == OnChangedFile::ignore) {
+      skip(name, fmt("it has changed since {}", held_reason(name, *given.earlier)),
+           std::ssize(inner));
+      return {};
+    }
+
+    const std::string& location = given.facts->location;
+    LoadedFile record{
+        .part = FilePart::of(definition_.source.reading),
+        .location = location,
+        .is_named = names_files_ && (given.earlier == nullptr || given.earlier->as.is_named ||
+                                     definition_.writing.is_keyed()),
+        .replaces = action == OnChangedFile::replace};
+    const bool is_archive = inner.front().file.path != given.file.path;
+    const size_t first_taken = choice_.unpacked.files.size();
+    for (size_t i = 0; i < inner.size(); ++i) {
+      if (consider(inner[i], held[i]) && is_archive && inner[i].file.size > 0)
+        add_entry(record, inner[i], choice_.unpacked.files.size() - 1);
+    }
+    if (choice_.unpacked.files.size() == first_taken) return {};
+
+    choice_.named.files.push_back(given.file);
+    if (names_files_)
+      choice_.unpacked.row_files.resize(choice_.unpacked.files.size(),
+                                        location.empty() ? name : location);
+    if (record.replaces) {
+      choice_.replaced.push_back(location);
+      if (choice_.account.size() < most_named_skips)
+        tell(Level::info, fmt("{} takes the place of its earlier rows", name));
+    }
+    record.file_count = std::ssize(inner);
+    if (!location.empty()) record.version = given.facts->version;
+    if (given.file.size > 0 || record.replaces) add_entry(record, given, first_taken);
+    return {};
+  }
+
+  /// Returns whether it is to be read.
+  bool consider(const Candidate& candidate, const std::optional<Held>& held) {
     const std::string& name = candidate.file.name;
     if (held) {
       skip_held(name, *held);
-      return;
+      return false;
     }
     const auto [first, is_first] = taken_.emplace(candidate.content(), name);
-    const bool is_copy = !is_first && candidate.file.size > 0;
+    const bool is_copy = !is_first && candidate.file.size > 0 && !candidate.is_wanted;
     if (is_copy && skips_ && !candidate.is_stream) {
       skip(name, "it holds the same as " + first->second, 1);
-      return;
+      return false;
     }
     std::vector<std::string>& warnings = choice_.unpacked.warnings;
     if (is_copy && !again_ && !definition_.writing.is_keyed() && warnings.empty()) {
@@ -126,14 +215,21 @@ class Chooser {
           fmt("{} holds the same as {}, so its rows were read twice", name, first->second));
     }
     choice_.unpacked.files.push_back(candidate.file);
-    if (candidate.file.size > 0) record(candidate, choice_.unpacked.files.size() - 1, 1);
+    return true;
   }
 
-  void record(const Candidate& candidate, size_t first_taken, int64_t file_count) {
-    choice_.entries.push_back({{candidate.content(), candidate.file.name,
-                                FilePart::of(definition_.source.reading), file_count},
-                               first_taken,
-                               choice_.unpacked.files.size()});
+  void add_entry(LoadedFile record, const Candidate& candidate, size_t first_taken) {
+    record.content = candidate.content();
+    record.name = candidate.file.name;
+    choice_.entries.push_back({std::move(record), first_taken, choice_.unpacked.files.size()});
+  }
+
+  Status check_rows_can_name_files() const {
+    if (!names_files_ || choice_.named.files.size() < 2 || !Stages::reshape(definition_)) return {};
+    return fail(ErrorKind::unsupported,
+                "the rows that come out of a transformation cannot name their files, as "
+                "onChangedFile replace needs",
+                "Load one file at a time, or follow the folder with a tap, which does so.");
   }
 
   void skip_held(const std::string& name, const Held& held) {
@@ -165,6 +261,7 @@ class Chooser {
                "those rows were in. If the table lacks them, load them with --again.",
                listed(overwritten_), overwrite_));
     }
+    choice_.unpacked.has_deletes = !choice_.replaced.empty();
     choice_.unpacked.passed_over = read_context_.passed_over;
     if (choice_.is_empty() && !read_context_.passed_over.empty())
       tell(Level::info, "passed over " + listed(read_context_.passed_over));
@@ -177,6 +274,7 @@ class Chooser {
 
   const LoadInput& input_;
   const Definition& definition_;
+  bool has_table_;
   bool skips_;
   bool again_;
   bool asks_table_;
@@ -184,6 +282,8 @@ class Chooser {
   TableHistory history_;
   HeldFiles held_;
   FileChoice choice_;
+  std::map<std::string, Held> earlier_;  // By location.
+  bool names_files_ = false;
   std::map<std::string, std::string> taken_;  // The first name of each content.
   int64_t unnamed_skips_ = 0;
   std::vector<std::string> overwritten_;
@@ -194,7 +294,7 @@ class Chooser {
 
 bool warns_of_repeats(const LoadRequest& request, const LoadInput& input,
                       const Definition& definition) {
-  return !loads_again(request, definition) &&
+  return !loads_again(request, definition) && !input.follows_locations &&
          (!skips_repeats(request, definition) ||
           std::ranges::any_of(input.contents, &LoadInput::Content::is_stream));
 }

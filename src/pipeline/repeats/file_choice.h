@@ -20,6 +20,7 @@ struct FileChoice {
   LoadInput named;     // Those of the given files that hold any of them.
   LoadInput unpacked;  // Themselves.
   std::vector<Entry> entries;
+  std::vector<std::string> replaced;  // The locations whose earlier rows are to go.
   int64_t skipped = 0;
   std::vector<Event> account;
 
@@ -32,7 +33,8 @@ bool warns_of_repeats(const LoadRequest& request, const LoadInput& input,
 
 /// Unpacks the input and leaves out the repeats: in an append the files that the table holds, and
 /// in an overwrite too a second copy of a file. `has_table` is false where the load starts one.
-/// A tap, a key of the user's and a stream each say that the content is new.
+/// A tap, a key of the user's and a stream each say that the content is new. A file that differs
+/// from what the table holds of its location is dealt with as `onChangedFile` says.
 Result<FileChoice> choose_files(const Context& context, const LoadRequest& request,
                                 const LoadInput& input, const Definition& definition,
                                 Destination& destination, bool has_table);

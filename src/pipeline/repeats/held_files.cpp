@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/clock.h"
 #include "base/digest.h"
 #include "base/text.h"
 #include "base/wording.h"
@@ -22,6 +23,69 @@ Result<std::string> fingerprint_of_rows(const formats::TableFile& table) {
 }
 
 }  // namespace
+
+std::map<std::string, Held> latest_versions(const std::vector<LoadedFile>& files,
+                                            const std::map<int64_t, Standing>& standing) {
+  std::map<std::string, Held> latest;
+  for (const LoadedFile& file : files) {
+    if (!standing.contains(file.position)) continue;
+    Held& held = latest[file.location];
+    if (held.as.position < file.position) held = {file, standing.at(file.position)};
+  }
+  return latest;
+}
+
+Result<OnChangedFile> action_on_change(const std::string& name, const Held& earlier,
+                                       OnChangedFile wish, const Definition& definition) {
+  const bool deletes = definition.target->traits().deletes;
+  const bool can_replace =
+      deletes && earlier.as.is_named && definition.mode() != WriteMode::history;
+  if (wish == OnChangedFile::replace && !can_replace && definition.writing.is_keyed())
+    return OnChangedFile::append;
+  if (wish != OnChangedFile::fail && (wish != OnChangedFile::replace || can_replace)) return wish;
+
+  const Landing& run = earlier.by.landing;
+  const std::string since =
+      fmt("run {} loaded it on {}", run.run_id, iso_instant(run.started_ms).substr(0, 10));
+  const std::string ways =
+      fmt("Pass --on-changed-file append to add all its rows, or ignore to leave it out. {}",
+          can_replace ? "With replace, they take the place of its earlier ones."
+          : deletes
+              ? "To load the folder in place of all the table's rows, pass --mode overwrite; with "
+                "--on-changed-file replace too, files can be replaced from then on."
+              : "To load the folder in place of all the table's rows, pass --mode overwrite.");
+  if (wish == OnChangedFile::fail)
+    return fail(ErrorKind::bad_data, fmt("{} has changed since {}", name, since), ways);
+  return fail(ErrorKind::unsupported,
+              fmt("cannot replace the rows that {} had when {}: {}", name, since,
+                  deletes ? "they do not name their file" : "the pipeline writes plain files"),
+              ways);
+}
+
+Result<std::map<std::string, Held>> HeldFiles::at_locations(
+    const std::vector<std::string>& locations) {
+  const std::vector<LoadedFile> loaded =
+      WEIR_TRY(LandingStore(context_.database, definition_.name).with_locations(locations));
+  return latest_versions(loaded, WEIR_TRY(standing_for(loaded)));
+}
+
+/// `standing` reaches back to the oldest of `loaded`.
+Status HeldFiles::erase_replaced(std::vector<LoadedFile>& loaded,
+                                 const std::map<int64_t, Standing>& standing) {
+  std::vector<std::string> locations;
+  for (const LoadedFile& file : loaded) {
+    if (file.is_named) locations.push_back(file.location);
+  }
+  std::vector<LoadedFile> later =
+      WEIR_TRY(LandingStore(context_.database, definition_.name).with_locations(locations));
+  std::erase_if(later, std::not_fn(&LoadedFile::replaces));
+  const std::map<std::string, Held> replacing = latest_versions(later, standing);
+  std::erase_if(loaded, [&](const LoadedFile& file) {
+    return replacing.contains(file.location) &&
+           replacing.at(file.location).as.position > file.position;
+  });
+  return {};
+}
 
 Result<std::vector<std::optional<Held>>> HeldFiles::find(const std::vector<Candidate>& files,
                                                          bool unpacked) {
@@ -44,6 +108,7 @@ Result<std::vector<std::optional<Held>>> HeldFiles::find(const std::vector<Candi
     loaded.push_back(std::move(run));
   }
   const std::map<int64_t, Standing> standing = WEIR_TRY(standing_for(loaded));
+  WEIR_TRY(erase_replaced(loaded, standing));
   // Newest first, since an overwrite is the least likely to have touched that one.
   std::ranges::sort(loaded, std::greater(), &LoadedFile::position);
   std::multimap<std::string, const LoadedFile*> by_content;
@@ -53,7 +118,7 @@ Result<std::vector<std::optional<Held>>> HeldFiles::find(const std::vector<Candi
 
   std::vector<std::optional<Held>> answers(files.size());
   for (size_t i = 0; i < files.size(); ++i) {
-    if (files[i].is_stream) continue;
+    if (!files[i].may_be_repeat()) continue;
     for (auto [at, end] = by_content.equal_range(contents[i]); at != end && !answers[i]; ++at) {
       const LoadedFile& file = *at->second;
       if (file.part == part || (unpacked && is_same_table(files[i].file, file.part)))
@@ -65,7 +130,8 @@ Result<std::vector<std::optional<Held>>> HeldFiles::find(const std::vector<Candi
 
 Result<std::optional<Standing>> HeldFiles::find_together(const std::vector<Candidate>& files,
                                                          const std::string& fingerprint) {
-  if (files.size() < 2 || std::ranges::any_of(files, &Candidate::is_stream)) return std::nullopt;
+  if (files.size() < 2 || !std::ranges::all_of(files, &Candidate::may_be_repeat))
+    return std::nullopt;
   std::vector<std::string> names;
   names.reserve(files.size());
   for (const Candidate& candidate : files) names.push_back(candidate.file.name);

@@ -29,7 +29,7 @@ std::string markers_for(const state::Parameters& values, state::Parameters& para
 }
 
 Status insert_files(state::Database& database, const std::vector<state::Parameters>& rows) {
-  for (const auto& some : rows | std::views::chunk(100)) {
+  for (const auto& some : rows | std::views::chunk(50)) {
     state::Parameters parameters;
     std::vector<std::string> tuples;
     for (const state::Parameters& row : some) tuples.push_back(markers_for(row, parameters));
@@ -67,7 +67,7 @@ Status LandingStore::save(const std::string& run_id, const Placement& placement,
   rows.reserve(files.size());
   for (const LoadedFile& file : files) {
     rows.push_back({pipeline_, file.content, run_id, file.name, file.part.sheet, file.part.records,
-                    file.file_count});
+                    file.file_count, file.location, file.version, file.is_named, file.replaces});
   }
   return database_.transaction([&]() -> Status {
     WEIR_TRY(remove(run_id));
@@ -120,11 +120,43 @@ Result<std::vector<LoadedFile>> LandingStore::with_names(const std::vector<std::
   return landed_files("name", names);
 }
 
+Result<std::vector<LoadedFile>> LandingStore::with_locations(
+    const std::vector<std::string>& locations) {
+  return landed_files("version IS NOT NULL AND location", locations);
+}
+
+Result<std::vector<LoadedVersion>> LandingStore::versions() {
+  std::vector<state::Row> rows = WEIR_TRY(database_.query(
+      R"sql(SELECT location, version, run_id FROM run_files
+            WHERE folded_pipeline = $1 AND location > '' AND version IS NOT NULL)sql",
+      {pipeline_}));
+  std::vector<LoadedVersion> files;
+  files.reserve(rows.size());
+  for (state::Row& row : rows) {
+    const auto take = [&](size_t cell) { return std::move(row.cells[cell]).value_or(""); };
+    files.push_back({take(0), take(1), take(2)});
+  }
+  return files;
+}
+
+Status LandingStore::save_versions(const std::vector<LoadedVersion>& files) {
+  return database_.transaction([&]() -> Status {
+    for (const LoadedVersion& file : files) {
+      // The run is not tested by itself, or its index could be chosen over that of locations.
+      WEIR_TRY(database_.execute(R"sql(
+          UPDATE run_files SET version = $4
+          WHERE folded_pipeline = $1 AND location = $2 AND run_id || '' = $3 AND version IS NOT NULL)sql",
+                                 {pipeline_, file.location, file.run_id, file.version}));
+    }
+    return {};
+  });
+}
+
 Result<std::vector<LoadedFile>> LandingStore::landed_files(const char* column,
                                                            const std::vector<std::string>& keys) {
   return select_files(fmt(R"sql(
     SELECT content, name, sheet, records, file_count,
-      (SELECT position FROM runs WHERE id = run_id AND {})
+      (SELECT position FROM runs WHERE id = run_id AND {}), location, version, is_named, replaces
     FROM run_files WHERE folded_pipeline = $1 AND {} IN )sql",
                           is_landing, column),
                       keys);
@@ -133,7 +165,7 @@ Result<std::vector<LoadedFile>> LandingStore::landed_files(const char* column,
 Result<std::vector<LoadedFile>> LandingStore::with_fingerprints(
     const std::vector<std::string>& fingerprints) {
   return select_files(fmt(R"sql(
-    SELECT fingerprint, source, NULL, NULL, 1, position FROM runs
+    SELECT fingerprint, source, NULL, NULL, 1, position, '', NULL, 0, 0 FROM runs
     WHERE folded_pipeline = $1 AND {} AND NOT EXISTS (SELECT 1 FROM run_places WHERE run_id = id)
       AND fingerprint IN )sql",
                           is_landing),
@@ -148,8 +180,15 @@ Result<std::vector<LoadedFile>> LandingStore::select_files(const std::string& se
     const std::string list = markers_for(state::Parameters(some.begin(), some.end()), parameters);
     for (const state::Row& row : WEIR_TRY(database_.query(select + list, parameters))) {
       if (!row.cells[5]) continue;
-      files.push_back(
-          {row.text(0), row.text(1), {row.cells[2], row.cells[3]}, row.integer(4), row.integer(5)});
+      files.push_back({row.text(0),
+                       row.text(1),
+                       {row.cells[2], row.cells[3]},
+                       row.integer(4),
+                       row.integer(5),
+                       row.text(6),
+                       row.cells[7],
+                       row.integer(8) != 0,
+                       row.integer(9) != 0});
     }
   }
   return files;

@@ -44,10 +44,25 @@ struct LoadedFile {
   FilePart part;
   int64_t file_count = 1;  // More for an archive.
   int64_t position = 0;    // Of the run, once it has landed.
+  std::string location;    // Its own or its archive's. Empty where it has none, like an upload.
+  /// As its store listed it, or empty for unknown. Nothing for a file inside an archive.
+  std::optional<std::string> version;
+  bool is_named = false;  // Every row that the table has from this location names it.
+  bool replaces = false;  // Its run took the earlier rows from this location out.
+
+  bool has_fingerprint(const std::string& fingerprint) const {
+    return without_folder_values(content) == fingerprint;
+  }
 
   /// A warehouse knows a file by keys of its own, which cannot be compared with a fingerprint. Each
   /// starts with a word and a dash, and a fingerprint has no dash.
   bool was_read_by_warehouse() const { return content.contains('-'); }
+};
+
+struct LoadedVersion {
+  std::string location;
+  std::string version;
+  std::string run_id;
 };
 
 /// Which files each of a pipeline's runs loaded, and into which table. A run saves that before it
@@ -72,6 +87,13 @@ class LandingStore {
   Result<std::vector<LoadedFile>> with_contents(const std::vector<std::string>& contents);
   /// The same by their names.
   Result<std::vector<LoadedFile>> with_names(const std::vector<std::string>& names);
+  /// The same by their locations, without the files inside archives.
+  Result<std::vector<LoadedFile>> with_locations(const std::vector<std::string>& locations);
+  /// Of every file that has a location, whether or not its run has landed.
+  Result<std::vector<LoadedVersion>> versions();
+  /// For files that were found to hold what they did under another version.
+  Status save_versions(const std::vector<LoadedVersion>& files);
+
   /// The landings without a placement that have one of these fingerprints, each as if it were one
   /// file that is named by the run's source.
   Result<std::vector<LoadedFile>> with_fingerprints(const std::vector<std::string>& fingerprints);

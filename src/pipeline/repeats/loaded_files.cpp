@@ -70,7 +70,7 @@ Result<FileCursor> file_cursor(const Context& context, const Run& run, const Fil
   for (const FileChoice::Entry& entry : choice.entries) {
     bool gives_rows = true;
     for (size_t i = entry.begin; i < entry.end; ++i) gives_rows = gives_rows && !rowless[i];
-    if (gives_rows) files.push_back(entry.file);
+    if (gives_rows || (entry.file.replaces && entry.file.version)) files.push_back(entry.file);
   }
   Placement placement{place_of(definition), Replaces::everything, 0};
   if (has_table) {

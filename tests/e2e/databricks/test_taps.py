@@ -3,7 +3,7 @@
 import pytest
 
 from tests.e2e.databricks.orders import LOAD, MODES, ON
-from tests.e2e.taps.steps import COUNTER, Endpoint, command_tap, cursor, save_tap
+from tests.e2e.taps.steps import COUNTER, Endpoint, command_tap, cursor, drop, follow, run, save_tap
 
 TAP, PIPELINE = "weir-tap-rates", "weir-pipeline-orders"
 SUBMIT = {"method": "POST", "path": "/statements/?$", "statement": LOAD}
@@ -86,3 +86,17 @@ def test_the_cursor_waits_for_a_load_whose_outcome_is_open(shared, weir, ws, lan
         weir.ok("runs", "resolve", run, "--failed")
     weir.ok("tap", "run", "rates")
     assert shared.ids() == ([1, 2] if lands else [1])
+
+
+@pytest.mark.parametrize("mode", ["append", "merge"])
+def test_a_changed_file_replaces_its_own_rows(orders, weir, mode):
+    orders.save(MODES[mode])
+    drop(weir, "a.csv", 1, 2)
+    other = drop(weir, "b.csv", 5)
+    follow(weir, tap={"targetPipeline": "orders"})
+    assert (run(weir), run(weir)) == (3, 0)
+    drop(weir, "a.csv", 2, 3)
+    assert (run(weir), sorted(orders.ids())) == (2, [2, 3, 5])
+    drop(weir, "a.csv")
+    run(weir)
+    assert orders.rows() == [{"id": 5, "_weir_file": str(other)}]

@@ -26,6 +26,24 @@ def command_tap(weir, script=COUNTER, name="rates", **fields):
     return save_tap(weir, name, command=[f"./{name}.sh"], **fields)
 
 
+def follow(weir, name="rates", tap=None, **files):
+    """Saves a tap that follows the folder `in`."""
+    return save_tap(weir, name, files={"location": "in", "settleSeconds": 0} | files, **tap or {})
+
+
+def drop(weir, name, *numbers):
+    return weir.write(f"in/{name}", "".join(f"{line}\n" for line in ("id", *numbers)))
+
+
+def states(weir):
+    files = weir.ok("tap", "files", "rates")["files"]
+    return {one["file"].split("/in/")[-1]: one["state"] for one in files}
+
+
+def run(weir, name="rates"):
+    return weir.ok("tap", "run", name)["recordCount"]
+
+
 def cursor(weir, name="rates"):
     return weir.ok("tap", "cursor", name)["state"]
 

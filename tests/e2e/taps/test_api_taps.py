@@ -7,16 +7,12 @@ from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
-from tests.e2e.taps.steps import cursor, ids, save_tap
+from tests.e2e.taps.steps import cursor, ids, run, save_tap
 from tests.e2e.taps.web_api import WebApi
 from tests.support.servers import HOST
 from tests.support.weir import ROOT
 
 SINCE = {"field": "at", "param": "since"}
-
-
-def run(weir, name="rates"):
-    return weir.ok("tap", "run", name)["recordCount"]
 
 
 def apply_example(weir, name, origin, web):
