@@ -15,6 +15,7 @@ from bench import (
     merge,
     mirror,
     orders,
+    ranges,
     report,
     server,
     stages,
@@ -25,6 +26,7 @@ from bench.harness import ROOT, BenchmarkError, Settings
 BENCHMARKS: dict[str, Callable[[Settings], None]] = {
     "load": load.run,
     "merge": merge.run,
+    "ranges": ranges.run,
     "appends": appends.run,
     "files_tap": files_tap.run,
     "json_lines": json_lines.run,

@@ -53,6 +53,11 @@ TextMap without_masks(TextMap changes) {
 
 Status check_redirection(const TextMap& saved, const TextMap& changes) {
   const TextMap merged = merge_fields(saved, changes);
+  if (uses_machine_identity(merged)) {
+    return fail(ErrorKind::denied,
+                "a secret that signs in as the server itself can be set only on its machine",
+                "Run `weir secret set` there, or give the secret credentials of its own.");
+  }
   if (addresses_of(merged) == addresses_of(saved)) return {};
   std::vector<std::string> kept;
   for (const auto& [name, value] : merged) {

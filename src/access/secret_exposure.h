@@ -17,7 +17,8 @@ TextMap masked(const TextMap& fields);
 TextMap without_masks(TextMap changes);
 
 /// Fails where the changes would send a saved credential to another address: whoever may change a
-/// secret could otherwise read it, by pointing it at a server of their own.
+/// secret could otherwise read it, by pointing it at a server of their own. Also fails for a secret
+/// that would send this machine's own credentials.
 Status check_redirection(const TextMap& saved, const TextMap& changes);
 
 }  // namespace weir::access

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "access/databricks_config.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "net/url.h"
@@ -23,7 +24,21 @@ std::vector<SecretField> workspace_fields() {
       {"azureTenantId", "tenantId ARM_TENANT_ID", "entra"},
       {"azureAuthority", "azureLoginUrl AZURE_AUTHORITY_HOST"},
       {"tokenEndpoint", "tokenUrl oauth2ServerUri"},
-      {"scope", ""},
+      {"scope", "scopes"},
+      {"googleCredentials", "serviceAccountKey", "google"},
+      {"authType", "DATABRICKS_AUTH_TYPE", "machine"},
+      {"configProfile", "DATABRICKS_CONFIG_PROFILE", "machine"},
+      {"accountId", "DATABRICKS_ACCOUNT_ID"},
+      {"discoveryUrl", "DATABRICKS_DISCOVERY_URL"},
+      {"tokenAudience", "DATABRICKS_TOKEN_AUDIENCE"},
+      {"databricksCliPath", "DATABRICKS_CLI_PATH"},
+      {"metadataServiceUrl", "DATABRICKS_METADATA_SERVICE_URL"},
+      {"oidcTokenEnv", "DATABRICKS_OIDC_TOKEN_ENV"},
+      {"oidcTokenFilepath", "DATABRICKS_OIDC_TOKEN_FILE"},
+      {"azureUseMsi", "ARM_USE_MSI"},
+      {"azureWorkspaceResourceId", "DATABRICKS_AZURE_RESOURCE_ID"},
+      {"googleServiceAccount", "DATABRICKS_GOOGLE_SERVICE_ACCOUNT"},
+      {"signingName", "restSigningName", "sigv4"},
       {"icebergRestPath", ""},
       {"icebergRestPrefix", ""},
       {"icebergRestWarehouse", ""},
@@ -71,12 +86,6 @@ Status require(const std::string& secret, TextMap& fields,
   return {};
 }
 
-std::string entra_authority(const net::Url& workspace) {
-  if (workspace.host.ends_with(".databricks.azure.us")) return "https://login.microsoftonline.us";
-  if (workspace.host.ends_with(".databricks.azure.cn")) return "https://login.chinacloudapi.cn";
-  return "https://login.microsoftonline.com";
-}
-
 Result<std::optional<OAuthClient>> oauth_client(const std::string& secret, TextMap& fields,
                                                 const net::Url& workspace) {
   const auto or_else = [&](const char* name, const std::string& fallback) {
@@ -84,13 +93,14 @@ Result<std::optional<OAuthClient>> oauth_client(const std::string& secret, TextM
   };
   if (!fields["azureClientId"].empty() || !fields["azureClientSecret"].empty()) {
     WEIR_TRY(require(secret, fields, {"azureClientId", "azureClientSecret", "azureTenantId"}));
-    const std::string authority = or_else("azureAuthority", entra_authority(workspace));
+    const std::string authority =
+        or_else("azureAuthority", azure_cloud_of(workspace.origin()).authority);
     const std::string url = fmt("{}/{}/oauth2/token", without_trailing(authority, '/'),
                                 percent_encode(fields["azureTenantId"]));
     return OAuthClient{.token_url = or_else("tokenEndpoint", url),
                        .id = fields["azureClientId"],
                        .secret = fields["azureClientSecret"],
-                       .resource = "2ff814a6-3304-4ab8-85cb-cd0e6f879c1d"};  // Azure Databricks.
+                       .resource = azure_databricks_resource};
   }
   if (fields["clientId"].empty() && fields["clientSecret"].empty()) return std::nullopt;
   WEIR_TRY(require(secret, fields, {"clientId", "clientSecret"}));
@@ -98,6 +108,28 @@ Result<std::optional<OAuthClient>> oauth_client(const std::string& secret, TextM
                      .id = fields["clientId"],
                      .secret = fields["clientSecret"],
                      .scope = or_else("scope", "all-apis")};
+}
+
+/// Sets the token, the OAuth client or the other ways to sign in. `order` is empty for a secret
+/// that has no authType.
+Status choose_sign_in(const std::string& secret, std::vector<std::string> order,
+                      const net::Url& url, WorkspaceAccess& access) {
+  TextMap fields = access.fields;
+  if (order.empty()) {
+    access.token = fields["token"];
+    access.oauth = WEIR_TRY(oauth_client(secret, fields, url));
+    if (!access.oauth && access.token.empty() && !fields["googleCredentials"].empty())
+      access.sign_ins = {"google-credentials"};
+  } else if (order.front() == "pat") {
+    access.token = fields["token"];
+  } else if (order.front() == "oauth-m2m") {
+    std::erase_if(fields, [](const auto& field) { return field.first.starts_with("azure"); });
+    access.oauth = WEIR_TRY(oauth_client(secret, fields, url));
+  } else {
+    std::erase(order, "oauth-m2m");  // It comes after one that never gives way.
+    access.sign_ins = std::move(order);
+  }
+  return {};
 }
 
 }  // namespace
@@ -121,8 +153,10 @@ TextMap merge_fields(TextMap saved, const TextMap& changes) {
       const std::string other = sign_in_kind(field.first);
       const SecretField* known = known_field(field.first);
       const bool stale = known != nullptr && !changed.empty() && known->goes_with == changed;
-      return usual_field_name(field.first) == changed || stale ||
-             (!kind.empty() && !other.empty() && other != kind);
+      // An id alone says whom an authType signs in as, and does not replace it.
+      const bool is_other_kind = !kind.empty() && !other.empty() && other != kind &&
+                                 !(other == "machine" && changed.ends_with("Id"));
+      return usual_field_name(field.first) == changed || stale || is_other_kind;
     });
   }
   for (const auto& [name, value] : changes) {
@@ -159,15 +193,24 @@ std::vector<std::string> advise_on_fields(const TextMap& fields) {
 
 Result<WorkspaceAccess> workspace_access(const std::string& secret, const TextMap& fields) {
   TextMap known = by_usual_names(fields);
+  std::vector<std::string> order;
+  if (known.contains("authType")) {
+    const std::string place = "secret " + in_quotes(secret);
+    known = WEIR_TRY(within(place, with_machine_config(known, Machine::own())));
+    order = WEIR_TRY(within(place, sign_in_order(known, Machine::own())));
+  }
   WEIR_TRY(require(secret, known, {"host"}));
   net::Url url = WEIR_TRY(
       within(fmt("the host of secret {}", in_quotes(secret)), net::parse_url(known["host"])));
   WorkspaceAccess access{.base_url = url.origin(),
                          .workspace_id = known["workspaceId"],
-                         .token = known["token"],
-                         .oauth = WEIR_TRY(oauth_client(secret, known, url)),
                          .iceberg_warehouse = known["icebergRestWarehouse"],
-                         .fields = by_usual_names(fields)};
+                         .fields = known};
+  WEIR_TRY(choose_sign_in(secret, std::move(order), url, access));
+  if (!known["signingName"].empty()) {
+    if (!known["accessKey"].empty()) WEIR_TRY(require(secret, known, {"secretKey"}));
+    access.iceberg_path = "/iceberg";  // Where AWS' own catalogs are.
+  }
   // A URL pasted from the browser names the workspace in its query.
   for (const char* key : {"w", "o", "workspace_id"}) {
     if (access.workspace_id.empty()) access.workspace_id = url.query[key];
@@ -189,6 +232,15 @@ WorkspaceAccess with_warehouse(WorkspaceAccess access, const std::string& wareho
   return access;
 }
 
-bool has_host(const TextMap& fields) { return by_usual_names(fields).contains("host"); }
+bool has_host(const TextMap& fields) {
+  TextMap known = by_usual_names(fields);
+  return known.contains("host") || is_auth_type(known["authType"]);
+}
+
+bool uses_machine_identity(const TextMap& fields) {
+  TextMap known = by_usual_names(fields);
+  return is_auth_type(known["authType"]) ||
+         (!known["signingName"].empty() && known["accessKey"].empty());
+}
 
 }  // namespace weir::access

@@ -28,7 +28,10 @@ std::string usual_field_name(const std::string& name);
 /// The fields under those names, without white space around their values.
 TextMap by_usual_names(const TextMap& fields);
 
-/// Whether the secret names a host, as those of workspaces and catalogs do.
+/// Whether the secret leads to a host, as those of workspaces and catalogs do.
 bool has_host(const TextMap& fields);
+
+/// Whether the secret signs in with what this machine has: its variables, files, tools or role.
+bool uses_machine_identity(const TextMap& fields);
 
 }  // namespace weir::access

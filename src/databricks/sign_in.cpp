@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "databricks/errors.h"
+#include "databricks/token_sources.h"
 #include "net/sign_in.h"
 
 namespace weir::databricks {
@@ -60,29 +61,8 @@ class WorkspaceSignIn final : public net::Http {
 
   bool discover(const Cancellation& cancellation) {
     if (!std::exchange(may_discover_, false)) return false;
-    const auto host = fetch(access_.base_url + "/.well-known/databricks-config", cancellation);
-    if (!host) return false;
-    const std::string root = replace_all((*host)["oidc_endpoint"].text_or(""), "{account_id}",
-                                         (*host)["account_id"].text_or(""));
-    const auto server =
-        fetch(fmt("{}/.well-known/oauth-authorization-server", without_trailing(root, '/')),
-              cancellation);
-    const std::string url = server ? (*server)["token_endpoint"].text_or("") : "";
-    return is_trusted(url) && std::exchange(access_.oauth->token_url, url) != url;
-  }
-
-  /// The client's secret goes there, so only an encrypted answer may name another host.
-  bool is_trusted(const std::string& url) const {
-    return url.starts_with(access_.base_url + "/") ||
-           (access_.base_url.starts_with("https://") && url.starts_with("https://"));
-  }
-
-  std::optional<JsonReader> fetch(const std::string& url, const Cancellation& cancellation) const {
-    if (!is_trusted(url)) return std::nullopt;
-    const auto response = http_->send({.url = url}, cancellation);
-    if (!response || !response->ok()) return std::nullopt;
-    const auto body = JsonReader::parse(response->body);
-    return body && body->is_object() ? std::optional(*body) : std::nullopt;
+    const std::string url = discover_endpoints(*http_, access_, cancellation).token;
+    return std::exchange(access_.oauth->token_url, url) != url;
   }
 
   std::shared_ptr<net::Http> http_;
@@ -96,6 +76,7 @@ class WorkspaceSignIn final : public net::Http {
 }  // namespace
 
 std::shared_ptr<net::Http> signed_in(std::shared_ptr<net::Http> http, WorkspaceAccess access) {
+  if (!access.sign_ins.empty()) return net::signed_in(http, access, token_source(http, access));
   if (!access.oauth) return net::signed_in(std::move(http), std::move(access));
   return std::make_shared<WorkspaceSignIn>(std::move(http), std::move(access));
 }

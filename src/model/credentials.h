@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace weir {
 
@@ -49,6 +50,26 @@ struct WorkspaceAccess {
   std::optional<std::string> iceberg_prefix;
   std::string iceberg_warehouse;
   std::map<std::string, std::string> fields;  // All of the secret's, by their usual names.
+  /// Other ways to sign in, by Databricks' names and in the order to try them. Only set where there
+  /// is neither a token nor an OAuth client.
+  std::vector<std::string> sign_ins;
 };
+
+/// The application id of Azure Databricks, which its Entra tokens are for.
+constexpr const char* azure_databricks_resource = "2ff814a6-3304-4ab8-85cb-cd0e6f879c1d";
+
+struct AzureCloud {
+  std::string authority;   // Where tokens come from.
+  std::string management;  // The resource of a token for Azure's own API.
+};
+
+/// The Azure cloud that the workspace at this origin is in.
+inline AzureCloud azure_cloud_of(const std::string& base_url) {
+  if (base_url.ends_with(".databricks.azure.us"))
+    return {"https://login.microsoftonline.us", "https://management.core.usgovcloudapi.net/"};
+  if (base_url.ends_with(".databricks.azure.cn"))
+    return {"https://login.chinacloudapi.cn", "https://management.core.chinacloudapi.cn/"};
+  return {"https://login.microsoftonline.com", "https://management.core.windows.net/"};
+}
 
 }  // namespace weir

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,8 @@ struct ScanNeeds {
   std::vector<Condition> conditions;
   /// Set where the query only shows rows as they are, so that the first so many will do.
   std::optional<int64_t> first_rows;
+  /// Where set, the query uses no column whose name, in ASCII lower case, is not among these.
+  std::optional<std::set<std::string>> columns;
 };
 
 }  // namespace weir

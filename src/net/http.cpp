@@ -88,7 +88,8 @@ void configure(CURL* curl, Transfer& transfer, curl_slist* headers) {
   const Request& request = transfer.request;
   curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-  curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+  // libcurl signs only a path that it may normalise.
+  curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, request.aws_signature ? 0L : 1L);
   curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
   if (request.method == "HEAD") curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
   if (request.method == "POST" || request.method == "PUT" || request.method == "PATCH") {
@@ -107,7 +108,13 @@ void configure(CURL* curl, Transfer& transfer, curl_slist* headers) {
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(request.time_limit_ms));
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
   curl_easy_setopt(curl, CURLOPT_USERAGENT, ("weir/" + version()).c_str());
-  curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+  if (request.decodes) curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+  if (const auto& aws = request.aws_signature) {
+    curl_easy_setopt(curl, CURLOPT_AWS_SIGV4,
+                     fmt("aws:amz:{}:{}", aws->region, aws->service).c_str());
+    curl_easy_setopt(curl, CURLOPT_USERNAME, aws->access_key.c_str());
+    curl_easy_setopt(curl, CURLOPT_PASSWORD, aws->secret_key.c_str());
+  }
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, 15'000L);
   if (const std::string bundle = certificate_bundle(); !bundle.empty()) {

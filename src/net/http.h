@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "base/cancellation.h"
@@ -10,6 +11,13 @@
 #include "base/result.h"
 
 namespace weir::net {
+
+struct AwsSignature {
+  std::string region;
+  std::string service;
+  std::string access_key;
+  std::string secret_key;
+};
 
 struct Request {
   std::string method = "GET";
@@ -29,6 +37,10 @@ struct Request {
   /// address for the check and another for the request. No proxy is used then, since it would
   /// choose the address itself.
   std::function<Status(const std::string&)> check_address;
+  /// False to get the body as it was sent, whatever its Content-Encoding.
+  bool decodes = true;
+  /// Has each attempt signed with Signature Version 4.
+  std::optional<AwsSignature> aws_signature;
 };
 
 struct Response {

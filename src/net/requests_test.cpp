@@ -111,6 +111,30 @@ TEST_F(RequestsTest, AFailedSignInIsExplainedWithoutTheSecret) {
   EXPECT_TRUE(fails_with(get(http), ErrorKind::denied, "cannot sign in"));
 }
 
+TEST(Tokens, ALifeIsReadFromWhicheverMemberHasIt) {
+  const auto life = [](const std::string& members) {
+    return token_of(must(JsonReader::parse("{" + members + "}")), "token").life_seconds;
+  };
+  EXPECT_EQ(life(""), 3600);
+  EXPECT_EQ(life(R"("expires_in": "90")"), 90);
+  EXPECT_LT(life(R"("expires_on": 1700000000.5)"), 0);
+  EXPECT_LT(life(R"("expires_in": 90, "expiry": "2020-01-01T00:00:00Z")"), 0);
+}
+
+TEST(Tokens, TimesAreReadWithTheirOffsets) {
+  EXPECT_EQ(parse_instant("1970-01-02T00:00:01Z"), 86'401'000);
+  EXPECT_EQ(parse_instant("1970-01-01T01:30:00.25+01:30"), 250);
+  EXPECT_EQ(parse_instant("1970-01-01T00:00:00.123456789-00:01"), 60'123);
+  for (const char* text :
+       {"", "1970-01-01T00:00:00", "1970-13-01T00:00:00Z", "1970-01-01T0x:00:00Z"})
+    EXPECT_EQ(parse_instant(text), std::nullopt) << text;
+}
+
+TEST(Tokens, TheCodeChallengeIsThatOfRfc7636) {
+  EXPECT_EQ(code_challenge("dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk"),
+            "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM");
+}
+
 TEST(Url, KnowsItsOriginAndWhetherItIsExposed) {
   const std::vector<std::tuple<const char*, const char*, bool>> cases = {
       {" Lake.test/a?b=c ", "https://lake.test", false},

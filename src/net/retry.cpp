@@ -38,7 +38,8 @@ std::optional<int64_t> retry_delay_ms(const Request& request, const Result<Respo
     return outcome.error().kind == ErrorKind::unavailable ? std::optional(backoff) : std::nullopt;
   }
   const int status = outcome->status;
-  const bool passing = status == 500 || status == 502 || status == 503 || status == 504;
+  const bool passing =
+      status == 408 || status == 500 || status == 502 || status == 503 || status == 504;
   if (status != 429 && !(passing && request.repeatable)) return std::nullopt;
 
   const auto asked = outcome->headers.find("retry-after");

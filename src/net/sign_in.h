@@ -3,12 +3,13 @@
 #include <memory>
 
 #include "model/credentials.h"
-#include "net/http.h"
+#include "net/tokens.h"
 
 namespace weir::net {
 
-/// Adds the workspace's bearer token to every request. An OAuth token is fetched on first use,
-/// and again shortly before it expires or when the server refuses it.
-std::shared_ptr<Http> signed_in(std::shared_ptr<Http> http, WorkspaceAccess access);
+/// Signs every request in as `access` says: with its OAuth client, its token, or an AWS signature.
+/// Where there is a `source`, the tokens come from that instead.
+std::shared_ptr<Http> signed_in(std::shared_ptr<Http> http, WorkspaceAccess access,
+                                TokenSource source = {});
 
 }  // namespace weir::net

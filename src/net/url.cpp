@@ -60,4 +60,18 @@ std::string encode_query(const TextMap& fields) {
   return join(parts, "&");
 }
 
+TextMap decode_query(std::string_view text) {
+  const auto decoded = [](const std::string& part) {
+    const std::unique_ptr<char, void (*)(void*)> raw(
+        curl_easy_unescape(nullptr, replace_all(part, "+", " ").c_str(), 0, nullptr), curl_free);
+    return std::string(raw ? raw.get() : "");
+  };
+  TextMap fields;
+  for (const std::string& field : split(text, '&')) {
+    if (const size_t equals = field.find('='); equals != std::string::npos)
+      fields[decoded(field.substr(0, equals))] = decoded(field.substr(equals + 1));
+  }
+  return fields;
+}
+
 }  // namespace weir::net

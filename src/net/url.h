@@ -28,4 +28,7 @@ Result<Url> parse_url(std::string_view text);
 /// "a=1&b=x%20y", for a query string or a form.
 std::string encode_query(const TextMap& fields);
 
+/// The reverse, which also takes `+` for a space.
+TextMap decode_query(std::string_view text);
+
 }  // namespace weir::net

@@ -127,9 +127,83 @@ std::optional<int64_t> first_rows(const Json& select) {
   return parse_integer(constant_of(at(modifiers[0], "limit")).value_or(Condition::Constant{}).text);
 }
 
-}  // namespace
+/// Gathers every name that could mean one of a table's columns, wherever it stands.
+class ColumnFinder {
+ public:
+  explicit ColumnFinder(const std::string& table) : table_(table), own_names_{ascii_lower(table)} {}
 
-ScanNeeds needs_of(const Json& query, const std::string& table) {
+  /// Nothing where the query takes columns without naming them.
+  std::optional<std::set<std::string>> find(const Json& query) {
+    visit(query, false);
+    const auto is_own = [&](const std::string& name) { return own_names_.contains(name); };
+    if (takes_all_ || std::ranges::any_of(taken_whole_, is_own)) return std::nullopt;
+    return names_;
+  }
+
+ private:
+  static void add(const Json& name, std::set<std::string>& names) {
+    if (name.is_string() && name != "") names.insert(ascii_lower(name.get<std::string>()));
+  }
+
+  /// Whether the table's columns are among those of this part of a FROM.
+  bool has_table(const Json& from) const {
+    return is_table(from, table_) || (at(from, "type") == "JOIN" && (has_table(at(from, "left")) ||
+                                                                     has_table(at(from, "right"))));
+  }
+
+  /// ORDER BY ALL is a star that stands for what was selected.
+  static bool orders_by_all(const Json& modifier) {
+    const Json& orders = at(modifier, "orders");
+    return orders.size() == 1 && at(at(orders[0], "expression"), "class") == "STAR" &&
+           at(at(orders[0], "expression"), "expr").is_null();
+  }
+
+  void visit(const Json& node, bool is_in_from) {
+    if (!node.is_structured()) return;
+    if (at(node, "type") == "SELECT_NODE") is_in_from = has_table(at(node, "from_table"));
+    note_names(node);
+    takes_all_ = takes_all_ || takes_unnamed(node, is_in_from);
+    for (const Json& child : node) {
+      if (&child != &at(node, "modifiers")) {
+        visit(child, is_in_from);
+        continue;
+      }
+      for (const Json& modifier : child) {
+        if (!orders_by_all(modifier)) visit(modifier, is_in_from);
+      }
+    }
+  }
+
+  void note_names(const Json& node) {
+    if (has_table(node)) add(at(node, "alias"), own_names_);
+    for (const char* key : {"column_names", "using_columns"}) {
+      for (const Json& name : at(node, key)) add(name, names_);
+    }
+    if (const Json& path = at(node, "column_names"); !path.empty()) add(path.back(), taken_whole_);
+    // In `t.note.lower()` the column is parsed as a schema, and `x.*` may be of a struct.
+    add(at(node, "catalog"), names_);
+    for (const char* key : {"schema", "relation_name"}) {
+      add(at(node, key), names_);
+      add(at(node, key), taken_whole_);
+    }
+  }
+
+  bool takes_unnamed(const Json& node, bool is_in_from) const {
+    if (at(node, "class") == "STAR") return is_in_from && node.value("relation_name", "").empty();
+    if (at(node, "class") == "POSITIONAL_REFERENCE") return is_in_from;
+    if (at(node, "type") == "PIVOT") return has_table(at(node, "source"));
+    return (at(node, "ref_type") == "NATURAL" || !at(node, "column_name_alias").empty()) &&
+           has_table(node);
+  }
+
+  std::string table_;
+  std::set<std::string> own_names_;    // The table's, and its aliases.
+  std::set<std::string> names_;        // Of columns, perhaps.
+  std::set<std::string> taken_whole_;  // Of a table, this means its whole row.
+  bool takes_all_ = false;
+};
+
+ScanNeeds rows_needed(const Json& query, const std::string& table) {
   Uses uses;
   find_uses(query, table, uses);
   if (uses.count != 1 || uses.select == nullptr) return {};
@@ -142,6 +216,14 @@ ScanNeeds needs_of(const Json& query, const std::string& table) {
   ConditionFinder finder(alias.empty() ? table : alias);
   finder.visit(at(*uses.select, "where_clause"));
   return {std::move(finder.conditions), uses.select == &query ? first_rows(query) : std::nullopt};
+}
+
+}  // namespace
+
+ScanNeeds needs_of(const Json& query, const std::string& table) {
+  ScanNeeds needs = rows_needed(query, table);
+  needs.columns = ColumnFinder(table).find(query);
+  return needs;
 }
 
 }  // namespace weir::sql

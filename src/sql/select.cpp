@@ -12,12 +12,19 @@ namespace {
 std::string view_of(const Relation& relation) {
   std::vector<std::string> columns;
   if (relation.files.empty()) {
-    for (const auto& [name, type, id] : relation.columns) {
+    for (const auto& [name, type, id, is_left_out] : relation.columns) {
       columns.push_back(fmt("CAST(NULL AS {}) AS {}", type, identifier(name)));
     }
     return fmt("SELECT {} WHERE false", columns.empty() ? "NULL" : join(columns, ", "));
   }
-  for (const auto& [name, type, id] : relation.columns) {
+  std::vector<std::string> guards;
+  for (const auto& [name, type, id, is_left_out] : relation.columns) {
+    if (is_left_out) {
+      guards.push_back(
+          fmt("CAST(error({}) AS {}) AS {}",
+              literal(fmt("Weir did not fetch the column {}. Name it in the query.", name)), type,
+              identifier(name)));
+    }
     columns.push_back(
         fmt("{}: {name: {}, type: {}, default_value: NULL}", id, literal(name), literal(type)));
   }
@@ -26,9 +33,10 @@ std::string view_of(const Relation& relation) {
   for (const std::string& file : relation.files) files.push_back(literal(file));
   // Parquet's bounds leave NaN out, so DuckDB must not skip rows by them as if there were none.
   return fmt(
-      "SELECT * FROM read_parquet([{}], hive_partitioning = false, can_have_nan = true, "
+      "SELECT *{} FROM read_parquet([{}], hive_partitioning = false, can_have_nan = true, "
       "schema = MAP {{}})",
-      join(files, ", "), join(columns, ", "));
+      guards.empty() ? "" : fmt(" REPLACE ({})", join(guards, ", ")), join(files, ", "),
+      join(columns, ", "));
 }
 
 ValueKind kind_of(std::string_view type) {

@@ -16,6 +16,8 @@ struct RelationColumn {
   std::string name;
   std::string type;  // In DuckDB's spelling.
   int32_t field_id = 0;
+  /// The files may lack its values. A query that uses it fails, and does not see nulls.
+  bool is_left_out = false;
 };
 
 /// A table that a query can read: Parquet files on this machine, whose columns are found by field

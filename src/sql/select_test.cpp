@@ -48,9 +48,16 @@ class SelectTest : public ::testing::Test {
 
   Result<bool> run(const std::string& text) {
     select.text = text;
-    const auto find = [&](const std::string& name, const ScanNeeds&) -> Result<Relation> {
-      if (equal_ignoring_case(name, "orders")) return orders;
-      return fail(ErrorKind::not_found, "no pipeline " + name);
+    const auto find = [&](const std::string& name, const ScanNeeds& needs) -> Result<Relation> {
+      if (!equal_ignoring_case(name, "orders"))
+        return fail(ErrorKind::not_found, "no pipeline " + name);
+      Relation relation = orders;
+      fetched.clear();
+      for (RelationColumn& column : relation.columns) {
+        if (needs.columns && !needs.columns->contains(column.name)) column.is_left_out = true;
+        if (!column.is_left_out) fetched.push_back(column.name);
+      }
+      return relation;
     };
     return run_select(select, find, sink, cancellation);
   }
@@ -65,6 +72,7 @@ class SelectTest : public ::testing::Test {
   Relation orders{
       .columns = {{"id", "BIGINT", 1}, {"note", "VARCHAR", 2}, {"total", "DECIMAL(5,2)", 3}}};
   Select select{.limits = {.spill_folder = folder.path() + "/spill"}};
+  std::vector<std::string> fetched;
   Collector sink;
   Cancellation cancellation;
 };
@@ -94,6 +102,46 @@ TEST_F(SelectTest, TakesEveryUsualFormOfSelect) {
   EXPECT_TRUE(answer("describe orders").starts_with("id|BIGINT|"));
   EXPECT_TRUE(answer("summarize orders").starts_with("id|BIGINT|1|2|"));
   EXPECT_TRUE(answer("from range(300000) t(i) order by i desc").starts_with("299999;299998;"));
+}
+
+TEST_F(SelectTest, AsksOnlyForTheColumnsThatAQueryCanReach) {
+  write_orders();
+  const std::string all = "id note total";
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"select count(*) from orders", ""},
+      {"select sum(TOTAL) from orders o where o.id > 1", "id total"},
+      {"select note.upper() from orders", "note"},
+      {"select o.note.upper() from orders o", "note"},
+      {"select id, count(*) from orders group by all order by all", "id"},
+      {"select distinct on (note) id from orders order by total", all},
+      {"select 1 from orders a join orders b using (id)", "id"},
+      {"with few as (select id from orders) select * from few", "id"},
+      {"select r.*, id from orders, range(1) r", "id"},
+      {"select (select id from range(1) where note = 'x') from orders", "id note"},
+      {"select id from orders union select 3", "id"},
+      {"from orders", all},
+      {"select o from orders o", all},
+      {"select o.* from orders o, range(1)", all},
+      {"select max(columns('t')) from orders", all},
+      {"select #2 from orders", all},
+      {"select b from orders o(a, b)", all},
+      {"select 1 from orders natural join (select 1 as id)", all},
+      {"select 1 from (orders join range(1) on true) j", all},
+      {"select 1 from orders pivot (count(*) for id in (1, 2))", all},
+      {"select 1 from orders unpivot (v for k in (id))", all},
+      {"summarize orders", all}};
+  for (const auto& [text, columns] : cases) {
+    EXPECT_TRUE(run(text)) << answer(text);
+    EXPECT_EQ(join(fetched, " "), columns) << text;
+  }
+}
+
+TEST_F(SelectTest, AColumnThatWasLeftOutIsAnErrorAndNotNull) {
+  write_orders();
+  orders.columns[1].is_left_out = true;
+  EXPECT_EQ(answer("select sum(id) from orders"), "3");
+  for (const char* text : {"select count(note) from orders", "from orders where note is null"})
+    EXPECT_TRUE(fails_with(run(text), ErrorKind::invalid, "did not fetch the column note"));
 }
 
 TEST_F(SelectTest, DescribesItsColumns) {

@@ -25,6 +25,8 @@ struct StoreKind {
   std::string provider;              // As a definition names it.
   std::vector<std::string> schemes;  // The usual one first.
   std::vector<SecretField> secret_fields;
+  /// Ends the names of buckets that only a catalog can make, each for one of its tables.
+  std::string table_bucket_suffix;
   /// Fails unless this is how a location spells what lies between its scheme and its path.
   Status (*check_bucket)(std::string_view bucket);
   /// Nothing where an Iceberg catalog's properties hold no credentials for the bucket.
@@ -38,6 +40,31 @@ std::span<const StoreKind> store_kinds();
 
 /// Null unless the location starts with a scheme of a cloud's store.
 const StoreKind* kind_of(std::string_view location);
+
+/// Sends a small object in one request, and a large one in parts that all have one size, but for
+/// the last. No part is empty.
+class PartWriter : public ObjectWriter {
+ public:
+  Status write(std::string_view bytes) final;
+  Status finish() final;
+
+ protected:
+  explicit PartWriter(size_t part_size) : part_size_(part_size) {}
+
+ private:
+  virtual Status write_whole(std::string_view bytes) = 0;
+  /// The last part also completes the object.
+  virtual Status write_part(std::string_view bytes, bool is_last) = 0;
+
+  size_t part_size_;
+  std::string pending_;
+  bool has_parts_ = false;
+};
+
+/// The answer of `put_if_absent` for a conditional write that fails with `conflict` where the
+/// object exists. After any other failure the outcome is unknown, since an earlier try may have
+/// arrived.
+Result<bool> created_if_absent(const Status& written);
 
 /// For stores whose buckets have a plain name.
 Status check_bucket_name(std::string_view bucket);

@@ -8,6 +8,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/wording.h"
+#include "storage/azure/azure_store.h"
+#include "storage/gcs/gcs_store.h"
 #include "storage/s3/s3_store.h"
 #include "storage/store_kind.h"
 
@@ -16,6 +18,8 @@ namespace weir::storage {
 std::span<const StoreKind> store_kinds() {
   static const std::array kinds = {
       s3_store_kind(),
+      azure_store_kind(),
+      gcs_store_kind(),
   };
   return kinds;
 }
@@ -118,19 +122,26 @@ Status check_bucket(std::string_view provider, std::string_view bucket) {
   return kind != nullptr ? kind->check_bucket(bucket) : check_bucket_name(bucket);
 }
 
-Status check_bucket_name(std::string_view bucket) {
-  if (!bucket.empty() && percent_encode(bucket, "-._") == bucket && !bucket.starts_with('.'))
-    return {};
-  return fail(ErrorKind::invalid, fmt("{} is not a bucket's name", in_quotes(bucket)),
-              "Give the name alone, without a scheme or a path.");
-}
-
 Status check_location(std::string_view location) {
   if (local_path(location)) return {};
   const auto object = bucket_and_key(location);
   if (object && !object->bucket.empty()) return kind_of(location)->check_bucket(object->bucket);
   return fail(ErrorKind::invalid, fmt("{} is not a store", in_quotes(location)),
               fmt("Use a folder, or a bucket's location that starts with {}.", cloud_schemes()));
+}
+
+bool is_kept_by_catalog(std::string_view location) {
+  const auto object = bucket_and_key(location);
+  if (!object) return false;
+  const std::string& suffix = kind_of(location)->table_bucket_suffix;
+  return !suffix.empty() && object->bucket.ends_with(suffix);
+}
+
+bool is_in_reach(std::string_view location, std::string_view home) {
+  const auto theirs = bucket_and_key(location);
+  const auto ours = bucket_and_key(home);
+  if (!theirs || !ours || theirs->scheme != ours->scheme) return false;
+  return is_kept_by_catalog(location) || (theirs->bucket == ours->bucket && !theirs->key.empty());
 }
 
 std::string cloud_schemes() {
@@ -143,27 +154,6 @@ std::vector<SecretField> secret_fields() {
   std::vector<SecretField> fields;
   for (const StoreKind& kind : store_kinds()) fields.append_range(kind.secret_fields);
   return fields;
-}
-
-Result<BucketAndKey> object_in(std::string_view scheme, const std::string& location) {
-  auto object = bucket_and_key(location);
-  if (object && object->scheme == scheme) return *std::move(object);
-  return fail(ErrorKind::invalid,
-              fmt("{} is in another store than its table, which is at {}://", location, scheme));
-}
-
-std::string field_of(const TextMap& fields, const std::string& name) {
-  const auto field = fields.find(name);
-  return field == fields.end() ? "" : field->second;
-}
-
-Status require_fields(const StoreCredentials& credentials, const std::vector<std::string>& names) {
-  for (const std::string& name : names) {
-    if (!field_of(credentials.fields, name).empty()) continue;
-    return fail(ErrorKind::invalid, fmt("secret {} has no {}", in_quotes(credentials.secret), name),
-                fmt("Add it with `weir secret set {} {}=…`.", credentials.secret, name));
-  }
-  return {};
 }
 
 }  // namespace weir::storage

@@ -43,6 +43,14 @@ Status check_bucket(std::string_view provider, std::string_view bucket);
 /// Fails unless `location` is a folder on this machine, or names a bucket as its store requires.
 Status check_location(std::string_view location);
 
+/// Whether the location is in a bucket that a catalog has made for one table. Its objects cannot be
+/// listed or removed, and the catalog clears away those that the table does not use.
+bool is_kept_by_catalog(std::string_view location);
+
+/// Whether a table at `location` is within reach of a pipeline that writes to `home`: inside the
+/// same bucket, or in one of the same store that a catalog keeps.
+bool is_in_reach(std::string_view location, std::string_view home);
+
 /// "s3://, abfss:// or gs://", for help and messages.
 std::string cloud_schemes();
 

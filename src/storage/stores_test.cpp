@@ -47,6 +47,36 @@ TEST(Stores, ASecretThatLacksAFieldIsNamed) {
                          ErrorKind::invalid, "secret \"s\" has no secretKey"));
 }
 
+TEST(Stores, AnAzureLocationNamesAContainerAtOneOfAzuresOwnHosts) {
+  EXPECT_EQ(normalize("abfs://c@a.dfs.core.windows.net/k/"), "abfss://c@a.dfs.core.windows.net/k");
+  EXPECT_TRUE(check_location("abfss://c@a.dfs.core.chinacloudapi.cn/k"));
+  for (const char* bucket : {"c", "c@a", "a.dfs.core.windows.net", "@a.dfs.core.windows.net",
+                             "c@a.dfs.lake.test", "c@lake.test#.dfs.core.windows.net"})
+    EXPECT_TRUE(fails_with(check_bucket("azure", bucket), ErrorKind::invalid, "CONTAINER@"));
+  EXPECT_EQ(bucket_and_key("abfss://c@a.dfs.core.windows.net/k").value().root_of("d"),
+            "abfss://d@a.dfs.core.windows.net");
+}
+
+TEST(Stores, VendedCredentialsServeOnlyTheirOwnStoreAndAccount) {
+  const auto serves = [](const char* location, const char* property) {
+    return must(open_vended_store(location, {}, [=] { return TextMap{{property, "x"}}; })) !=
+           nullptr;
+  };
+  const char* azure = "abfss://c@a.dfs.core.windows.net/t";
+  EXPECT_TRUE(serves(azure, "adls.sas-token.a.dfs.core.windows.net"));
+  EXPECT_TRUE(serves(azure, "adls.sas-token.a"));
+  EXPECT_FALSE(serves(azure, "adls.sas-token.b.dfs.core.windows.net"));
+  EXPECT_FALSE(serves(azure, "gcs.oauth2.token"));
+  EXPECT_TRUE(serves("gs://b/t", "gcs.oauth2.token"));
+}
+
+TEST(Stores, ATableIsInReachInItsPipelinesBucketOrInOneThatACatalogKeeps) {
+  EXPECT_TRUE(is_in_reach("s3a://b/other", "s3://b/t"));
+  EXPECT_TRUE(is_in_reach("s3://1a2b--table-s3", "s3://b/t"));
+  for (const char* location : {"s3://b", "s3://c/t", "gs://b/t", "gs://1a2b--table-s3", "/b/t"})
+    EXPECT_FALSE(is_in_reach(location, "s3://b/t")) << location;
+}
+
 TEST(Stores, OnlyAnOutageOfTheCatalogFailsVending) {
   const auto vended = [](const Result<TextMap>& answer) {
     return open_vended_store("s3://b/t", {}, [=] { return answer; });

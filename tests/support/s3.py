@@ -55,6 +55,28 @@ class S3:
 class Bucket:
     s3: S3
     name: str
+    provider = "s3"
+
+    @property
+    def origin(self):
+        return self.s3.endpoint
+
+    def endpoint_env(self, origin):
+        return {"AWS_ENDPOINT_URL": origin}
+
+    def credentials_env(self, _folder):
+        return {name: value for name, value in self.s3.env.items() if name != "AWS_ENDPOINT_URL"}
+
+    def secret(self, valid=True):
+        key = self.s3.secret_key if valid else "not-the-secret-key"
+        return {"accessKey": self.s3.access_key, "secretKey": key, "region": self.s3.region}
+
+    def vended(self, _location, expires_ms, valid=True):
+        return {
+            "s3.access-key-id": self.s3.access_key,
+            "s3.secret-access-key": self.secret(valid)["secretKey"],
+            "s3.session-token-expires-at-ms": str(expires_ms),
+        }
 
     @property
     def url(self):

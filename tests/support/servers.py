@@ -10,6 +10,8 @@ import socket
 import subprocess
 import time
 
+from tests.support.credentials import NO_METADATA_SERVER
+
 HOST = "127.0.0.1"
 START_SECONDS = 90  # Generous, because a compiler may share the cores.
 STOP_SECONDS = 20
@@ -45,8 +47,7 @@ def bare_environment(folder):
         "HOME": str(folder),
         "TMPDIR": str(folder),
         "LANG": "C.UTF-8",
-        "AWS_EC2_METADATA_DISABLED": "true",
-    }
+    } | NO_METADATA_SERVER
 
 
 def answers(port, path):

@@ -33,6 +33,7 @@ def test_the_live_suite_passes_and_leaves_nothing_behind():
             WEIR_LIVE_TOKEN=ws.token,
             WEIR_LIVE_WAREHOUSE_ID=ws.warehouse.id,
             WEIR_LIVE_CATALOG="main",
+            WEIR_LIVE_STORES="",
         )
         assert "4 passed" in result.stdout, result.stdout
         assert result.returncode == 0, result.stdout
@@ -41,9 +42,9 @@ def test_the_live_suite_passes_and_leaves_nothing_behind():
 
 
 def test_the_live_suite_skips_without_a_workspace():
-    result = run_module("pytest", "tests/live", WEIR_LIVE_HOST="")
+    result = run_module("pytest", "tests/live", WEIR_LIVE_HOST="", WEIR_LIVE_STORES="")
     assert result.returncode == 0
-    assert "4 skipped" in result.stdout
+    assert "6 skipped" in result.stdout
 
 
 def test_the_demo_shows_the_whole_flow_and_ends_in_the_web_ui(tmp_path):

@@ -1,5 +1,7 @@
 """Users, service principals and their tokens."""
 
+import base64
+import json
 import secrets
 import uuid
 from dataclasses import dataclass, field
@@ -23,6 +25,14 @@ class Identity:
     client_secret: str | None = None
     tenant_id: str | None = None  # Set where Entra, not the workspace, checks the secret.
     scopes: set[str] = field(default_factory=lambda: {ALL_APIS})  # Of its token and its secret.
+    is_in_browser: bool = False  # Signed in there, so that a login is allowed at once.
+
+    @property
+    def id_token(self) -> str:
+        """Another provider's token for it, which a federation policy admits. Google's is a bearer."""
+        parts = ({"alg": "RS256"}, {"sub": self.name, "exp": 4_000_000_000}, self.token)
+        encoded = (base64.urlsafe_b64encode(json.dumps(part).encode()) for part in parts)
+        return b".".join(encoded).decode().replace("=", "")
 
     @property
     def principals(self) -> set[str]:
@@ -40,6 +50,11 @@ class Identities:
         self._by_name: dict[str, Identity] = {}
         self._tokens: dict[str, tuple[Identity, int | None]] = {}
         self._scopes: dict[str, set[str]] = {}
+        # Authorisation codes and refresh tokens, each good once: whose, and what it must come with.
+        self.grants: dict[str, tuple[Identity, dict[str, str]]] = {}
+
+    def first(self, test) -> Identity | None:
+        return next(filter(test, self._by_name.values()), None)
 
     def add_user(self, name: str, groups=(), admin: bool = False) -> Identity:
         if name in self._by_name:
@@ -48,6 +63,8 @@ class Identities:
         user = Identity(name, name, number, f"dapi{secrets.token_hex(16)}", set(groups), admin)
         self._by_name[name] = user
         self._tokens[user.token] = (user, None)
+        if name.endswith(".gserviceaccount.com"):
+            self._tokens[user.id_token] = (user, None)
         return user
 
     def add_service_principal(self, display_name: str, groups=(), entra: bool = False) -> Identity:

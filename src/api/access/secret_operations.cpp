@@ -1,15 +1,14 @@
 #include <algorithm>
 
+#include "access/databricks_config.h"
 #include "access/key_rotation.h"
 #include "access/secret_exposure.h"
 #include "access/secret_fields.h"
 #include "api/access/operations.h"
 #include "api/pipelines/saving.h"
 #include "api/reply_text.h"
-#include "base/encoding.h"
 #include "base/text.h"
 #include "base/wording.h"
-#include "databricks/profile.h"
 #include "pipeline/definition_store.h"
 
 namespace weir::api {
@@ -56,20 +55,13 @@ std::string secret_list(const SecretNames& names) {
   return join(names, "\n") + "\n";
 }
 
-Result<TextMap> profile_fields(const std::string& profile) {
-  const std::string path =
-      environment_variable("DATABRICKS_CONFIG_FILE")
-          .value_or(environment_variable("HOME").value_or("~") + "/.databrickscfg");
-  return within(
-      path, databricks::read_profile(WEIR_TRY(decode_text(WEIR_TRY(read_file(path)))), profile));
-}
-
 Result<SavedSecret> set(const Call& call) {
   const std::string name = call.input["name"].text();
   WEIR_TRY(call.require("secret:write", {.secret = name}));
   TextMap given = call.input["fields"].text_map();
   if (call.input["profile"].present())
-    given = access::merge_fields(WEIR_TRY(profile_fields(call.input["profile"].text())), given);
+    given =
+        access::merge_fields(WEIR_TRY(access::profile_fields(call.input["profile"].text())), given);
   if (given.empty())
     return fail(ErrorKind::usage, "there is nothing to set",
                 "Give FIELD=VALUE, FIELD=@FILE, FIELD=@- or --profile.");

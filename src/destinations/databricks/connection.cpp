@@ -8,7 +8,7 @@ namespace {
 
 Result<WorkspaceAccess> access_of(const pipeline::Context& context, const std::string& secret) {
   WorkspaceAccess access = WEIR_TRY(context.secrets().workspace(secret));
-  if (access.oauth || !access.token.empty()) return access;
+  if (access.oauth || !access.token.empty() || !access.sign_ins.empty()) return access;
   return fail(
       ErrorKind::invalid, fmt("secret {} has no credentials", secret),
       fmt("Add them with `weir secret set {} clientId=… clientSecret=@-`, or token=@-.", secret));

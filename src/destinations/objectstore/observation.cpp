@@ -5,6 +5,7 @@
 #include "destinations/objectstore/ownership.h"
 #include "destinations/objectstore/place.h"
 #include "storage/location.h"
+#include "storage/stores.h"
 
 namespace weir::destinations {
 namespace {
@@ -31,9 +32,7 @@ bool descends_from(const TableSite& site, const iceberg::TableMetadata& table,
 }
 
 bool is_in_own_bucket(const TableSite& site, const std::string& location) {
-  const auto theirs = storage::bucket_and_key(location);
-  const auto ours = storage::bucket_and_key(site.location);
-  if (ours) return theirs && theirs->root() == ours->root() && !theirs->key.empty();
+  if (storage::bucket_and_key(site.location)) return storage::is_in_reach(location, site.location);
   return storage::is_under(location, site.context.settings.store);
 }
 

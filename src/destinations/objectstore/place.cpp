@@ -116,6 +116,7 @@ std::string new_rewrite_id(const pipeline::Context& context, const std::string& 
 Status remove_written_files(storage::ObjectStore& store, const std::string& folder,
                             const std::string& write_id) {
   if (write_id.empty()) return fail(ErrorKind::internal, "a write has no id to find its files by");
+  if (storage::is_kept_by_catalog(folder)) return {};
   std::vector<std::string> written;
   for (const storage::ObjectInfo& object : WEIR_TRY(store.list(folder))) {
     if (file_name(object.location).contains(write_id)) written.push_back(object.location);

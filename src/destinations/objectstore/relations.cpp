@@ -2,7 +2,9 @@
 
 #include <arrow/record_batch.h>
 
+#include <algorithm>
 #include <set>
+
 #include "base/parallel.h"
 #include "base/text.h"
 #include "formats/columnar/columnar_files.h"
@@ -12,7 +14,6 @@
 #include "iceberg/table/pruning.h"
 #include "iceberg/table/task_reader.h"
 #include "storage/location.h"
-#include "storage/stores.h"
 
 namespace weir::destinations {
 namespace {
@@ -45,11 +46,34 @@ std::string duckdb_type(const iceberg::Type& type) {
   }
 }
 
-sql::Relation relation_with(const iceberg::Schema& schema, Paths files) {
+/// The columns that the query uses, which may be none.
+iceberg::Schema needed_columns(const iceberg::Schema& schema, const ScanNeeds& needs) {
+  std::set<std::string> names;
+  for (const iceberg::Field& field : schema.fields) names.insert(ascii_lower(field.name));
+  // Of two names that differ only in case, a query knows one by another name.
+  if (!needs.columns || names.size() != schema.fields.size()) return schema;
+  iceberg::Schema needed = schema;
+  std::erase_if(needed.fields, [&](const iceberg::Field& field) {
+    return !needs.columns->contains(ascii_lower(field.name));
+  });
+  return needed;
+}
+
+/// A file needs a column, even to count rows.
+iceberg::Schema columns_to_spool(const iceberg::Schema& schema, const ScanNeeds& needs) {
+  iceberg::Schema needed = needed_columns(schema, needs);
+  if (needed.fields.empty() && !schema.fields.empty()) needed.fields = {schema.fields.front()};
+  return needed;
+}
+
+sql::Relation relation_with(const iceberg::Schema& schema, const ScanNeeds& needs, Paths files) {
   std::erase(files, "");
+  const iceberg::Schema needed = needed_columns(schema, needs);
   sql::Relation relation{.files = std::move(files)};
-  for (const iceberg::Field& field : schema.fields)
-    relation.columns.push_back({field.name, duckdb_type(field.type), field.id});
+  for (const iceberg::Field& field : schema.fields) {
+    const bool is_needed = std::ranges::contains(needed.fields, field.id, &iceberg::Field::id);
+    relation.columns.push_back({field.name, duckdb_type(field.type), field.id, !is_needed});
+  }
   return relation;
 }
 
@@ -88,27 +112,36 @@ bool wants_preview(const ScanNeeds& needs) {
   return needs.first_rows.value_or(INT64_MAX) <= 100'000;
 }
 
-Result<std::string> local_file(const IcebergView& view, iceberg::ScanTask task, Scratch& scratch,
+Result<std::string> local_file(const IcebergView& view, const iceberg::ScanTask& task,
+                               const ScanNeeds& needs, Scratch& scratch,
                                const Cancellation& cancellation) {
-  const auto rewritten = [&](storage::ObjectStore& store) {
+  const auto rewritten = [&] {
+    const iceberg::Schema columns = columns_to_spool(view.schema, needs);
     return spooled(
         [&](const BatchSink& sink) {
-          return iceberg::read_task(store, view.table, task, view.schema, sink);
+          return iceberg::read_task(view.store, view.table, task, columns, sink);
         },
         scratch, cancellation);
   };
-  if (!task.deletes.empty()) return rewritten(view.store);
-  const auto disk = storage::make_local_store();
+  if (!task.deletes.empty()) return rewritten();
+  const iceberg::Schema needed = needed_columns(view.schema, needs);
+  const auto file = WEIR_TRY(iceberg::ParquetFile::open(view.store, view.table, task.file));
+  // DuckDB matches every column to the file, also those that it does not read.
+  if (!file.is_self_contained(view.schema)) return rewritten();
   const auto path = storage::local_path(task.file.path);
   // DuckDB would take these characters for a pattern.
-  if (!path || path->find_first_of("*?[") != std::string::npos) {
-    const std::string source = std::exchange(task.file.path, scratch.new_path(".parquet"));
-    WEIR_TRY(storage::copy_object(view.store, source, *disk, task.file.path, cancellation));
-  }
-  if (WEIR_TRY(iceberg::ParquetFile::open(*disk, view.table, task.file))
-          .is_self_contained(view.schema))
-    return *storage::local_path(task.file.path);
-  return rewritten(*disk);
+  if (path && path->find_first_of("*?[") == std::string::npos) return *path;
+
+  const auto may_match = [&](iceberg::DataFile group) {
+    group.spec_id = task.file.spec_id;
+    group.partition = task.file.partition;
+    std::vector<iceberg::ScanTask> left = {{std::move(group)}};
+    iceberg::prune(left, view.table, view.schema, needs.conditions);
+    return !left.empty();
+  };
+  std::string copy = scratch.new_path(".parquet");
+  if (WEIR_TRY(file.copy_sparse(needed, may_match, copy, cancellation))) return copy;
+  return rewritten();
 }
 
 }  // namespace
@@ -120,18 +153,17 @@ Result<sql::Relation> iceberg_relation(const IcebergView& view, const ScanNeeds&
       WEIR_TRY(iceberg::plan_scan(view.store, view.table, view.snapshot));
   iceberg::prune(tasks, view.table, view.schema, needs.conditions);
   if (wants_preview(needs)) {
-    const auto read = [&](size_t i, const BatchSink& sink) {
-      return iceberg::read_task(view.store, view.table, tasks[i], view.schema, sink);
+    const auto read = [&](size_t i, const iceberg::Schema& columns, const BatchSink& sink) {
+      return iceberg::read_task(view.store, view.table, tasks[i], columns, sink);
     };
-    return relation_with(view.schema, WEIR_TRY(preview(tasks.size(), read, *needs.first_rows,
-                                                       scratch, cancellation)));
+    return spooled_relation(view.schema, tasks.size(), read, needs, scratch, cancellation);
   }
   Paths files(tasks.size());
   WEIR_TRY(parallel_for(tasks.size(), [&](size_t i) -> Status {
-    files[i] = WEIR_TRY(local_file(view, tasks[i], scratch, cancellation));
+    files[i] = WEIR_TRY(local_file(view, tasks[i], needs, scratch, cancellation));
     return {};
   }));
-  return relation_with(view.schema, std::move(files));
+  return relation_with(view.schema, needs, std::move(files));
 }
 
 iceberg::Schema definition_schema(const TableSite& site) {
@@ -145,11 +177,12 @@ iceberg::Schema definition_schema(const TableSite& site) {
 }
 
 Result<sql::Relation> spooled_relation(const iceberg::Schema& schema, size_t count,
-                                       const std::function<Status(size_t, const BatchSink&)>& read,
-                                       const ScanNeeds& needs, Scratch& scratch,
-                                       const Cancellation& cancellation) {
+                                       const ReadFile& read_file, const ScanNeeds& needs,
+                                       Scratch& scratch, const Cancellation& cancellation) {
+  const iceberg::Schema columns = columns_to_spool(schema, needs);
+  const auto read = [&](size_t i, const BatchSink& sink) { return read_file(i, columns, sink); };
   if (wants_preview(needs))
-    return relation_with(schema,
+    return relation_with(schema, needs,
                          WEIR_TRY(preview(count, read, *needs.first_rows, scratch, cancellation)));
   Paths files(count);
   WEIR_TRY(parallel_for(files.size(), [&](size_t i) -> Status {
@@ -157,11 +190,11 @@ Result<sql::Relation> spooled_relation(const iceberg::Schema& schema, size_t cou
         spooled([&](const BatchSink& sink) { return read(i, sink); }, scratch, cancellation));
     return {};
   }));
-  return relation_with(schema, std::move(files));
+  return relation_with(schema, needs, std::move(files));
 }
 
 sql::Relation empty_relation(const TableSite& site) {
-  return relation_with(definition_schema(site), {});
+  return relation_with(definition_schema(site), {}, {});
 }
 
 }  // namespace weir::destinations

@@ -4,7 +4,7 @@
 #include "sql/select.h"
 
 // Gives DuckDB a pipeline's rows as local Parquet files with field ids. A table's own files serve
-// where they can; the others are downloaded to `scratch`, or rewritten there.
+// where they can; of the others, what the query needs is copied to `scratch`, or rewritten there.
 namespace weir::destinations {
 
 struct IcebergView {
@@ -16,11 +16,14 @@ struct IcebergView {
 
 Result<sql::Relation> iceberg_relation(const IcebergView& view, const ScanNeeds& needs,
                                        Scratch& scratch, const Cancellation& cancellation);
-/// For files that DuckDB cannot read as they are. `read` gives the rows of one, in `schema`.
+
+/// Gives the rows of the file with that index, with the columns that are asked for.
+using ReadFile = std::function<Status(size_t, const iceberg::Schema&, const BatchSink&)>;
+
+/// For files that DuckDB cannot read as they are.
 Result<sql::Relation> spooled_relation(const iceberg::Schema& schema, size_t count,
-                                       const std::function<Status(size_t, const BatchSink&)>& read,
-                                       const ScanNeeds& needs, Scratch& scratch,
-                                       const Cancellation& cancellation);
+                                       const ReadFile& read, const ScanNeeds& needs,
+                                       Scratch& scratch, const Cancellation& cancellation);
 
 /// The columns that the definition writes, with those of provenance.
 iceberg::Schema definition_schema(const TableSite& site);

@@ -115,7 +115,7 @@ Result<std::shared_ptr<iceberg::RestCatalog>> TableSite::catalog_of(const Catalo
 }
 
 Result<std::shared_ptr<storage::ObjectStore>> TableSite::store_for(const CatalogEntry& table) {
-  if (table.mode == CatalogMode::managed && !target().is_built_in() &&
+  if (table.mode != CatalogMode::register_once && !target().is_built_in() &&
       target().credentials_secret.empty()) {
     const auto catalog = WEIR_TRY(catalog_of(table));
     auto vended =

@@ -46,8 +46,8 @@ class TableSite {
   Result<std::shared_ptr<iceberg::PathCatalog>> path_catalog();
   Result<std::shared_ptr<iceberg::RestCatalog>> catalog_of(const CatalogEntry& table);
 
-  /// The store to reach a catalog's table with. For a managed one, a pipeline without credentials
-  /// of its own uses those that the catalog vends.
+  /// The store to reach a catalog's table with. Where commits go through it, a pipeline without
+  /// credentials of its own uses those that the catalog vends.
   Result<std::shared_ptr<storage::ObjectStore>> store_for(const CatalogEntry& table);
 
   /// Whether the secret is for Databricks' own endpoint, as opposed to a catalog with a path of its

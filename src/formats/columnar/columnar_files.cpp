@@ -92,11 +92,15 @@ Status write_arrow_stream(RowSource& rows, const std::string& path) {
 }
 
 Status read_columnar(Columnar format, const std::shared_ptr<arrow::io::RandomAccessFile>& file,
-                     const BatchSink& sink) try {
+                     const BatchSink& sink,
+                     const std::function<bool(const std::string&)>& is_wanted) try {
   if (format == Columnar::orc) {
     const auto reader =
         WEIR_TRY(checked(orc::ORCFileReader::Open(file, arrow::default_memory_pool())));
-    return drain(*WEIR_TRY(checked(reader->GetRecordBatchReader(16'384, {}))), sink);
+    std::vector<std::string> names;  // None stands for all.
+    if (is_wanted) names = WEIR_TRY(checked(reader->ReadSchema()))->field_names();
+    std::erase_if(names, std::not_fn(is_wanted));
+    return drain(*WEIR_TRY(checked(reader->GetRecordBatchReader(16'384, names))), sink);
   }
   // Reading ahead uses Arrow's own threads, which after an error could outlive the file's store.
   parquet::ArrowReaderProperties properties;
@@ -104,8 +108,13 @@ Status read_columnar(Columnar format, const std::shared_ptr<arrow::io::RandomAcc
   parquet::arrow::FileReaderBuilder builder;
   WEIR_TRY(checked(builder.Open(file)));
   const auto reader = WEIR_TRY(checked(builder.properties(properties)->Build()));
+  const auto* schema = reader->parquet_reader()->metadata()->schema();
+  std::vector<int> leaves;
+  for (int leaf = 0; leaf < schema->num_columns(); ++leaf) {
+    if (!is_wanted || is_wanted(schema->GetColumnRoot(leaf)->name())) leaves.push_back(leaf);
+  }
   for (int group = 0; group < reader->num_row_groups(); ++group) {
-    WEIR_TRY(drain(*WEIR_TRY(checked(reader->GetRecordBatchReader({group}))), sink));
+    WEIR_TRY(drain(*WEIR_TRY(checked(reader->GetRecordBatchReader({group}, leaves))), sink));
   }
   return {};
 } catch (const std::exception& error) {

@@ -2,6 +2,7 @@
 
 #include <arrow/io/type_fwd.h>
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -18,9 +19,11 @@ Result<int64_t> write_columnar(Columnar format, const std::string& path, const P
 /// Writes all of `rows`, in order, to a new file as an Arrow IPC stream.
 Status write_arrow_stream(RowSource& rows, const std::string& path);
 
-/// Hands over the file's rows with the names and types that it has.
+/// Hands over the file's rows with the names and types that it has. With `is_wanted`, it may
+/// leave the other columns out, and does not read them.
 Status read_columnar(Columnar format, const std::shared_ptr<arrow::io::RandomAccessFile>& file,
-                     const BatchSink& sink);
+                     const BatchSink& sink,
+                     const std::function<bool(const std::string&)>& is_wanted = {});
 
 /// From the footer alone.
 Result<int64_t> count_columnar(Columnar format,

@@ -140,10 +140,9 @@ Error RestCatalog::refusal(std::string_view action, const net::Response& respons
       fmt("the catalog at {} could not {} {}.{}: HTTP {} {}", address_.url, action, name_space,
           address_.table, response.status, error_message(response.body));
   if (wants_aws_signature(response)) {
-    return {
-        ErrorKind::denied, message,
-        "This catalog, like Glue and S3 Tables, takes only requests signed with AWS SigV4, "
-        "which Weir does not send. Use a catalog that takes a token or OAuth, or write by path."};
+    return {ErrorKind::denied, message,
+            "This catalog takes only requests signed with AWS SigV4. Give its secret the field "
+            "signingName, such as glue or s3tables."};
   }
   switch (is_conflict(response) ? 409 : response.status) {
     case 405:

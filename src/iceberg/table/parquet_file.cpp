@@ -1,16 +1,24 @@
 #include "iceberg/table/parquet_file.h"
 
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/exception.h>
+#include <parquet/file_writer.h>
+#include <parquet/metadata.h>
 
+#include <fstream>
 #include <set>
 
+#include "base/assert.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "iceberg/format/replaced_fields.h"
 #include "iceberg/table/arrow_bridge.h"
 #include "iceberg/table/conform.h"
+#include "iceberg/table/metrics.h"
 #include "iceberg/table/name_mapping.h"
 #include "iceberg/table/recaster.h"
 #include "model/arrow.h"
@@ -50,12 +58,60 @@ int count_leaves(const arrow::DataType& type) {
   return leaves;
 }
 
+/// The end of each range of bytes, by its start.
+using ByteRanges = std::map<int64_t, int64_t>;
+
+/// All that a reader of `schema`'s columns may touch, with neighbours joined. Nothing where a Bloom
+/// filter has no length.
+std::optional<ByteRanges> ranges_of(const parquet::FileMetaData& footer, const Schema& schema) {
+  ByteRanges ranges;
+  for (int column = 0; column < footer.num_columns(); ++column) {
+    const int id = footer.schema()->GetColumnRoot(column)->field_id();
+    if (!std::ranges::contains(schema.fields, id, &Field::id)) continue;
+    for (int group = 0; group < footer.num_row_groups(); ++group) {
+      const auto chunk = footer.RowGroup(group)->ColumnChunk(column);
+      int64_t start = chunk->data_page_offset();
+      if (chunk->has_dictionary_page() && chunk->dictionary_page_offset() > 0)
+        start = std::min(start, chunk->dictionary_page_offset());
+      ranges[start] = start + chunk->total_compressed_size();
+      const int64_t filter = chunk->bloom_filter_offset().value_or(0);
+      const int64_t filter_size = chunk->bloom_filter_length().value_or(0);
+      if (filter > 0 && filter_size <= 0) return std::nullopt;
+      if (filter > 0) ranges[filter] = filter + filter_size;
+    }
+  }
+  ByteRanges joined;
+  for (const auto& [start, end] : ranges) {
+    const bool is_next = !joined.empty() && start <= joined.rbegin()->second;
+    int64_t& last = is_next ? joined.rbegin()->second : joined[start];
+    last = std::max(last, end);
+  }
+  return joined;
+}
+
+Status copy_ranges(arrow::io::RandomAccessFile& from, const ByteRanges& ranges, std::ofstream& to,
+                   const Cancellation& cancellation) {
+  constexpr int64_t piece_size = int64_t{16} << 20;
+  for (const auto& [start, end] : ranges) {
+    to.seekp(start);
+    for (int64_t offset = start; offset < end; offset += piece_size) {
+      WEIR_TRY(cancellation.check());
+      const int64_t size = std::min(piece_size, end - offset);
+      const auto piece = WEIR_TRY(checked(from.ReadAt(offset, size)));
+      if (piece->size() != size) return fail(ErrorKind::invalid, "a column ends after the file");
+      to << std::string_view(*piece);
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<ParquetFile> ParquetFile::open(storage::ObjectStore& store, const TableMetadata& table,
                                       const DataFile& file) {
   ParquetFile result;
   result.path_ = file.path;
+  result.bytes_ = WEIR_TRY(storage::open_for_arrow(store, file.path));
   parquet::ArrowReaderProperties properties;
   properties.set_batch_size(16'384);
   properties.set_pre_buffer(false);
@@ -66,8 +122,7 @@ Result<ParquetFile> ParquetFile::open(storage::ObjectStore& store, const TableMe
   streaming.set_buffer_size(int64_t{1} << 20);
   parquet::arrow::FileReaderBuilder builder;
   const std::string context = "cannot read " + file.path;
-  WEIR_TRY(within(context, checked(builder.Open(WEIR_TRY(storage::open_for_arrow(store, file.path)),
-                                                streaming))));
+  WEIR_TRY(within(context, checked(builder.Open(result.bytes_, streaming))));
   result.reader_ = WEIR_TRY(within(context, checked(builder.properties(properties)->Build())));
   WEIR_TRY(within(context, checked(result.reader_->GetSchema(&result.columns_))));
 
@@ -97,6 +152,55 @@ bool ParquetFile::is_self_contained(const Schema& schema) const {
            return field.type.is_nested() || stand_ins_.contains(field.id) ||
                   (partition_values_.contains(field.id) && !present.contains(field.id));
          });
+}
+
+Schema ParquetFile::with_usable_statistics(const Schema& schema) const {
+  Schema usable;
+  const auto footer = reader_->parquet_reader()->metadata();
+  for (int column = 0; column < footer->num_columns(); ++column) {
+    const auto* root = footer->schema()->GetColumnRoot(column);
+    const auto field = std::ranges::find(schema.fields, root->field_id(), &Field::id);
+    if (field == schema.fields.end() || !root->is_primitive()) continue;
+    const auto stored = columns_->field(footer->schema()->group_node()->FieldIndex(*root));
+    const auto wanted = to_arrow_schema(Schema{.fields = {*field}});
+    const auto physical = footer->schema()->Column(column)->physical_type();
+    const bool is_plain = physical == parquet::Type::INT32 || physical == parquet::Type::INT64 ||
+                          field->type.id == TypeId::string;
+    if (is_plain && wanted && (*wanted)->field(0)->type()->Equals(*stored->type()))
+      usable.fields.push_back(*field);
+  }
+  return usable;
+}
+
+Result<bool> ParquetFile::copy_sparse(const Schema& schema, const KeepGroup& keep,
+                                      const std::string& path,
+                                      const Cancellation& cancellation) const try {
+  WEIR_ASSERT(is_self_contained(schema));
+  const auto whole = reader_->parquet_reader()->metadata();
+  const Schema bounded = with_usable_statistics(schema);
+  std::vector<int> groups;
+  for (int group = 0; group < whole->num_row_groups(); ++group) {
+    DataFile rows;
+    add_footer_metrics(*whole->Subset({group}), bounded, rows);
+    if (rows.record_count > 0 && keep(rows)) groups.push_back(group);
+  }
+  const auto footer = whole->Subset(groups);
+  const auto ranges = ranges_of(*footer, schema);
+  if (!ranges) return false;
+
+  // Every byte keeps its offset. What is not copied reads as zeros, which are no page's header.
+  std::ofstream out(path, std::ios::binary);
+  out << "PAR1";
+  WEIR_TRY(within("cannot read " + path_, copy_ranges(*bytes_, *ranges, out, cancellation)));
+  const auto tail = WEIR_TRY(checked(arrow::io::BufferOutputStream::Create()));
+  parquet::WriteFileMetaData(*footer, tail.get());
+  out.seekp(WEIR_TRY(checked(bytes_->GetSize())));
+  out << std::string_view(*WEIR_TRY(checked(tail->Finish())));
+  out.close();
+  if (!out) return system_failure("write", path);
+  return true;
+} catch (const parquet::ParquetException& error) {
+  return fail(ErrorKind::invalid, fmt("cannot read {}: {}", path_, error.what()));
 }
 
 Schema ParquetFile::as_stored(const Schema& schema) const {

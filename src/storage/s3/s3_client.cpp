@@ -1,16 +1,14 @@
 #include "storage/s3/s3_client.h"
 
-#include <aws/core/Aws.h>
 #include <aws/core/auth/AWSCredentialsProviderChain.h>
 #include <aws/core/client/RetryStrategy.h>
 
 #include <algorithm>
-#include <mutex>
 
 #include "base/file.h"
 #include "base/ids.h"
 #include "base/text.h"
-#include "net/http.h"
+#include "net/aws/signing.h"
 
 namespace weir::storage {
 namespace {
@@ -80,17 +78,7 @@ std::string endpoint_for(const StoreCredentials& credentials) {
 }
 
 std::shared_ptr<Aws::S3::S3Client> make_s3_client(const StoreCredentials& credentials) {
-  // Never shut down: the SDK's teardown races with static destructors, and exit frees it all.
-  static std::once_flag once;
-  std::call_once(once, [] {
-    Aws::SDKOptions sdk;
-    // Otherwise a key with `=` is sent in another spelling than is signed, which Ceph refuses, and
-    // one with `//` names another object.
-    sdk.httpOptions.compliantRfc3986Encoding = true;
-    sdk.httpOptions.preservePathSeparators = true;
-    Aws::InitAPI(sdk);
-  });
-
+  net::start_aws_sdk();
   // The instance metadata service is asked for credentials at most, never for a region.
   Aws::S3::S3ClientConfiguration config(
       Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});

@@ -219,6 +219,7 @@ StoreKind s3_store_kind() {
                             {"region", "AWS_REGION"},
                             {"endpoint", "endpointUrl AWS_ENDPOINT_URL"},
                             {"addressingStyle"}},
+          .table_bucket_suffix = "--table-s3",
           .check_bucket = check_bucket_name,
           .read_vended = read_vended_keys,
           .open = open_s3};

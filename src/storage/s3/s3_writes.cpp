@@ -34,28 +34,22 @@ void attach(auto& request, std::string_view bytes) {
   request.SetBody(body);
 }
 
-class S3Writer final : public ObjectWriter {
+class S3Writer final : public PartWriter {
  public:
   S3Writer(Client client, std::string location)
-      : client_(std::move(client)), location_(std::move(location)) {}
+      : PartWriter(part_size), client_(std::move(client)), location_(std::move(location)) {}
   ~S3Writer() override {
     if (!upload_.empty()) abort_upload(client_, location_, upload_);
   }
 
-  Status write(std::string_view bytes) override {
-    while (!bytes.empty()) {
-      // Some servers want every part but the last to be of one size.
-      if (pending_.size() == part_size) WEIR_TRY(upload_part());
-      const size_t taken = std::min(bytes.size(), part_size - pending_.size());
-      pending_.append(bytes.substr(0, taken));
-      bytes.remove_prefix(taken);
-    }
-    return {};
+ private:
+  Status write_whole(std::string_view bytes) override {
+    return put_object(client_, location_, bytes);
   }
 
-  Status finish() override {
-    if (upload_.empty()) return put_object(client_, location_, pending_);
-    WEIR_TRY(upload_part());
+  Status write_part(std::string_view bytes, bool is_last) override {
+    WEIR_TRY(upload_part(bytes));
+    if (!is_last) return {};
     auto request = WEIR_TRY(request_for<s3::CompleteMultipartUploadRequest>(location_));
     request.WithUploadId(upload_).SetMultipartUpload(parts_);
     const auto completed = answer("write", location_, client_->CompleteMultipartUpload(request));
@@ -71,8 +65,7 @@ class S3Writer final : public ObjectWriter {
     return {};
   }
 
- private:
-  Status upload_part() {
+  Status upload_part(std::string_view bytes) {
     if (upload_.empty()) {
       const auto start = WEIR_TRY(request_for<s3::CreateMultipartUploadRequest>(location_));
       upload_ =
@@ -80,16 +73,14 @@ class S3Writer final : public ObjectWriter {
     }
     const int number = static_cast<int>(parts_.GetParts().size()) + 1;
     auto request = WEIR_TRY(request_for<s3::UploadPartRequest>(location_));
-    attach(request.WithUploadId(upload_).WithPartNumber(number), pending_);
+    attach(request.WithUploadId(upload_).WithPartNumber(number), bytes);
     const auto part = WEIR_TRY(answer("write", location_, client_->UploadPart(request)));
     parts_.AddParts(s3::CompletedPart().WithPartNumber(number).WithETag(part.GetETag()));
-    pending_.clear();
     return {};
   }
 
   Client client_;
   std::string location_;
-  std::string pending_;
   std::string upload_;
   s3::CompletedMultipartUpload parts_;
 };

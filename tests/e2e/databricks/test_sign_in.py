@@ -106,13 +106,11 @@ def test_a_secret_can_come_from_a_profile(weir, ws):
     weir.write(
         ".databrickscfg",
         f"[DEFAULT]\nhost = {ws.url}\ntoken = wrong\n\n; A comment.\n[work]\nhost = {ws.url}\n"
-        f"token = {ws.token}\nwarehouse_id = {ws.warehouse.id}\n\n"
-        f"[browser]\nhost = {ws.url}\nauth_type = databricks-cli\n",
+        f"token = {ws.token}\nwarehouse_id = {ws.warehouse.id}\n",
     )
     weir.ok("secret", "set", "dbx", "--profile", "work")
     signs_in_as(weir, ws, ws.admin)
     mentions(weir.fails("secret", "set", "x", "--profile", "wrok")["error"], "no profile", "work")
-    mentions(weir.fails("secret", "set", "x", "--profile", "browser")["error"], "holds no token")
 
 
 @pytest.fixture

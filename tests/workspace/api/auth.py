@@ -1,7 +1,10 @@
-"""OAuth discovery, the two token endpoints, and who the caller is."""
+"""OAuth discovery, logins, the two token endpoints, and who the caller is."""
 
 import base64
+import hashlib
+import re
 import secrets
+from urllib.parse import urlencode
 
 from ..identities import ALL_APIS
 from ..state import WORKSPACE_ID, State
@@ -41,9 +44,16 @@ def discovery(state: State, request: Request):
 def workspace_token(state: State, request: Request):
     _issuer_path(state, request)
     form = request.form()
-    if form.get("grant_type") != "client_credentials":
-        return refuse(400, "unsupported_grant_type", "Only client_credentials is supported.")
-    client = state.identities.find_client(*client_credentials(request))
+    if form.get("grant_type") in ("authorization_code", "refresh_token"):
+        return _users_token(state, form)
+    if form.get("grant_type") == "urn:ietf:params:oauth:grant-type:token-exchange":
+        client = _federated(state, form.get("subject_token"), form.get("client_id"))
+        if form.get("subject_token_type") != "urn:ietf:params:oauth:token-type:jwt":
+            return refuse(400, "invalid_request", "The subject token must be a JWT.")
+    elif form.get("grant_type") == "client_credentials":
+        client = state.identities.find_client(*client_credentials(request))
+    else:
+        return refuse(400, "unsupported_grant_type", "The grant type is not supported.")
     if not client or client.tenant_id:
         return refuse(401, "invalid_client", "Client authentication failed")
     if not (asked := form.get("scope", "").split()) or not set(asked) <= _KNOWN_SCOPES:
@@ -56,12 +66,60 @@ def workspace_token(state: State, request: Request):
     return {"access_token": token, "token_type": "Bearer", "expires_in": seconds}
 
 
+@routes.on("GET", "/oidc/v1/authorize", public=True)
+def authorize(state: State, request: Request):
+    asked = {name: request.required(name) for name in ("client_id", "redirect_uri", "scope")}
+    who = state.identities.first(lambda each: each.is_in_browser)
+    flow = (request.text("response_type"), request.text("code_challenge_method"))
+    is_registered = re.fullmatch(r"http://localhost:80([23]\d|40)", asked["redirect_uri"])
+    if not who or flow != ("code", "S256") or not is_registered:
+        return refuse(400, "invalid_request", "The login is not allowed.")
+    code = secrets.token_urlsafe()
+    state.identities.grants[code] = who, asked | {"challenge": request.required("code_challenge")}
+    query = urlencode({"code": code, "state": request.required("state")})
+    return Response(302, headers={"Location": f"{asked['redirect_uri']}/?{query}"})
+
+
+def _users_token(state: State, form: dict[str, str]):
+    grants = state.identities.grants
+    who, bound = grants.pop(form.get("code") or form.get("refresh_token", ""), (None, {}))
+    digest = hashlib.sha256(form.get("code_verifier", "").encode()).digest()
+    given = form | {"challenge": base64.urlsafe_b64encode(digest).decode().rstrip("=")}
+    scopes = bound.pop("scope", "offline_access").split()
+    if not who or not bound.items() <= given.items():
+        return refuse(400, "invalid_grant", "The code or refresh token is not valid.")
+    seconds = state.settings.token_seconds
+    token = state.identities.issue_token(who, seconds)
+    answer = {"access_token": token, "token_type": "Bearer", "expires_in": seconds}
+    if "offline_access" in scopes:
+        answer["refresh_token"] = secrets.token_urlsafe()
+        grants[answer["refresh_token"]] = who, {"client_id": bound["client_id"]}
+    return answer
+
+
+def _federated(state: State, id_token: str | None, client_id: str | None):
+    """A service principal's policy needs its id, and the account's takes none."""
+    return state.identities.first(
+        lambda who: (who.id_token, who.client_id) == (id_token, client_id)
+    )
+
+
+@routes.on("GET", "/aad/auth", public=True)
+def entra_login(state: State, request: Request):
+    if not (member := state.identities.first(lambda each: each.tenant_id)):
+        raise no_endpoint(request)
+    url = f"{request.origin}/{member.tenant_id}/oauth2/authorize?response_type=code"
+    return Response(302, headers={"Location": url})
+
+
 @routes.on("POST", "/{tenant}/oauth2/token", public=True)
 def entra_token(state: State, request: Request, tenant: str):
     form = request.form()
     if form.get("grant_type") != "client_credentials":
         return refuse(400, "unsupported_grant_type", "AADSTS70003: Unsupported grant type.")
     client = state.identities.find_client(*client_credentials(request))
+    if form.get("client_assertion_type", "").endswith(":client-assertion-type:jwt-bearer"):
+        client = _federated(state, form.get("client_assertion"), form.get("client_id"))
     if not client:
         return refuse(401, "invalid_client", "AADSTS7000215: Invalid client secret provided.")
     if client.tenant_id != tenant:

@@ -8,7 +8,7 @@ from .privileges import require
 
 
 def is_external(path: str) -> bool:
-    return path.startswith("s3://")
+    return path.startswith(("s3://", "abfss://", "gs://"))
 
 
 def locate(metastore: Metastore, path: str, who: Identity | None = None) -> ExternalLocation:

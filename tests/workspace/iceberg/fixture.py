@@ -19,6 +19,7 @@ from .catalog import Key
 from .controls import Controls, Name, split
 from .endpoints import NAMESPACE, table_reply
 from .storage import Version
+from .vending import Vending
 from .wire import bad_request
 
 
@@ -53,6 +54,7 @@ class FixtureCatalog(Controls):
         self.scope = f"/{prefix}" if prefix else ""
         self._namespaces: dict[Key, dict[str, str]] = {}
         self._tables: dict[Key, Version] = {}
+        self.vending = Vending()  # Vends nothing until it is given `properties`.
         super().__init__(state, gateway, url, s3, id_shift)
         tokens = Routes()
         tokens.on("POST", token_path, public=True)(self._token)
@@ -69,6 +71,11 @@ class FixtureCatalog(Controls):
     def sign_in(self, request: Request) -> None:
         if self.require_auth:
             request.caller = self._state.identities.authenticate(request.headers["Authorization"])
+
+    def access(self, request: Request, key: Key) -> dict:
+        if not self.vending.properties or "X-Iceberg-Access-Delegation" not in request.headers:
+            return super().access(request, key)
+        return self.vending.issue(self._tables[key].metadata.location, self._state.clock.millis())
 
     def overrides(self, request: Request) -> dict[str, str]:
         return {"prefix": self.scope[1:]} if self.scope else {}

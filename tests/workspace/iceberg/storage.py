@@ -1,10 +1,12 @@
 """The catalog's access to table files."""
 
+import io
 import re
 import uuid
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from pyiceberg.io import InputFile, OutputFile
 from pyiceberg.io.pyarrow import PyArrowFileIO
 from pyiceberg.serializers import FromInputFile, ToOutputFile
 from pyiceberg.table.metadata import TableMetadata
@@ -23,20 +25,54 @@ class Version:
     metadata: TableMetadata
 
 
+class _InBucket(InputFile, OutputFile):
+    """An object that is read and written whole, through a test's bucket."""
+
+    def __init__(self, location: str, bucket):
+        super().__init__(location)
+        self._bucket, self._key = bucket, location.removeprefix(f"{bucket.url}/")
+
+    def __len__(self) -> int:
+        return len(self._bucket.get(self._key))
+
+    def exists(self) -> bool:
+        return self._key in self._bucket.keys(self._key)
+
+    def to_input_file(self) -> InputFile:
+        return self
+
+    def open(self, seekable: bool = True):
+        return io.BytesIO(self._bucket.get(self._key))
+
+    def create(self, overwrite: bool = False):
+        bucket, key = self._bucket, self._key
+
+        class Upload(io.BytesIO):
+            def close(self):
+                if not self.closed:
+                    bucket.put(key, self.getvalue())
+                super().close()
+
+        return Upload()
+
+
 class Storage(PyArrowFileIO):
-    """Reaches local files and the test's own S3 server, whatever location a client names."""
+    """Reaches local files and the test's own S3 server and `buckets`, whatever location a client names."""
 
     def __init__(self, properties: dict[str, str]):
         if properties and not properties.keys() >= _S3_NEEDS:
             raise ValueError(f"S3 needs the properties {sorted(_S3_NEEDS)}")
         # Without a region, PyIceberg would ask AWS for the bucket's.
         super().__init__({"s3.region": "us-east-1"} | properties | {"s3.resolve-region": "false"})
+        self.buckets: list = []  # Each has a `url`, and `keys`, `get` and `put`.
 
     def new_input(self, location: str):
-        return super().new_input(self._reachable(location))
+        file = self._in_bucket(location)
+        return super().new_input(self._reachable(location)) if file is None else file
 
     def new_output(self, location: str):
-        return super().new_output(self._reachable(location))
+        file = self._in_bucket(location)
+        return super().new_output(self._reachable(location)) if file is None else file
 
     def read(self, location: str) -> Version:
         try:
@@ -72,6 +108,10 @@ class Storage(PyArrowFileIO):
         for path in paths:
             if self.new_input(path).exists():
                 self.delete(path)
+
+    def _in_bucket(self, location: str) -> _InBucket | None:
+        holders = (each for each in self.buckets if location.startswith(f"{each.url}/"))
+        return next((_InBucket(location, bucket) for bucket in holders), None)
 
     def _reachable(self, location: str) -> str:
         scheme = urlsplit(location).scheme

@@ -1,5 +1,6 @@
 """The storage credentials that come with a table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 
@@ -17,6 +18,7 @@ class Vending:
     in_storage_credentials: bool = True
     config_overrides: dict[str, str] = field(default_factory=dict)  # Makes the two disagree.
     others: list[dict] = field(default_factory=list)  # Entries listed before the table's own.
+    properties: Callable[[str, int], dict] | None = None  # In place of S3's, by prefix and expiry.
 
     @classmethod
     def of(cls, s3: dict[str, str]) -> "Vending":
@@ -34,6 +36,7 @@ class Vending:
             "s3.session-token-expires-at-ms": expiry,
             "expires-at-ms": expiry,
         }
+        values = self.properties(prefix, int(expiry)) if self.properties else values
         config = {name: value for name, value in values.items() if value is not None}
         fields: dict = {"config": config | self.config_overrides if self.in_config else {}}
         if self.in_storage_credentials:

@@ -154,7 +154,8 @@ Status remove_write(TableSite& site, const WriteIntent& intent) {
             : !storage::is_under(folder, site.location);
     WEIR_TRY(remove_written_files(*store, is_elsewhere ? site.location : folder, intent.write_id));
   }
-  if (intent.creates_table && WEIR_TRY(store->list(site.location)).empty())
+  // Vended credentials may not reach the prefix.
+  if (intent.creates_table && store->list(site.location).transform(std::ranges::empty) == true)
     best_effort("removing empty folders", store->tidy(site.location, ""));
   return {};
 }

@@ -74,8 +74,8 @@ class PlainDestination final : public StoreDestination {
     if (request.snapshot || request.as_of_ms) return no_snapshots();
     const iceberg::Schema schema = definition_schema(site());
     const std::vector<std::string> files = WEIR_TRY(list_plain_files(site()));
-    const auto read = [&](size_t i, const BatchSink& sink) {
-      return read_plain_file(site(), files[i], schema, sink);
+    const auto read = [&](size_t i, const iceberg::Schema& columns, const BatchSink& sink) {
+      return read_plain_file(site(), files[i], columns, sink);
     };
     return spooled_relation(schema, files.size(), read, request.needs, request.scratch,
                             context().cancellation);

@@ -169,13 +169,13 @@ Status read_plain_file(TableSite& site, const std::string& location, const icebe
   const auto shape = WEIR_TRY(iceberg::to_arrow_schema(schema));
   const auto constants = WEIR_TRY(hive_values(schema, location.substr(site.location.size())));
   const auto file = WEIR_TRY(storage::open_for_arrow(*WEIR_TRY(site.store()), location));
-  return within(location,
-                formats::read_columnar(format_of(site), file, [&](const Batch& batch) -> Status {
-                  const Batch labelled =
-                      arrow::RecordBatch::Make(iceberg::with_ids_by_name(*batch->schema(), schema),
-                                               batch->num_rows(), batch->columns());
-                  return sink(WEIR_TRY(iceberg::conform(labelled, shape, constants)));
-                }));
+  const BatchSink conformed = [&](const Batch& batch) -> Status {
+    const Batch labelled = arrow::RecordBatch::Make(
+        iceberg::with_ids_by_name(*batch->schema(), schema), batch->num_rows(), batch->columns());
+    return sink(WEIR_TRY(iceberg::conform(labelled, shape, constants)));
+  };
+  const auto is_wanted = [&](const std::string& name) { return schema.find(name) != nullptr; };
+  return within(location, formats::read_columnar(format_of(site), file, conformed, is_wanted));
 }
 
 }  // namespace weir::destinations
