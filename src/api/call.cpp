@@ -1,6 +1,5 @@
 #include "api/call.h"
 
-#include "base/json.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "pipeline/definition_store.h"
@@ -68,18 +67,6 @@ Status Call::require_scripts() const {
 Error no_such_secret() {
   return {ErrorKind::not_found, "there is no such secret, or this key may not read it",
           "List the secrets that it may read, and use one of those."};
-}
-
-Reply Reply::of(Json body, std::optional<Error> failure) {
-  Reply reply{nullptr, std::move(failure)};
-  if (body.is_object()) {
-    const JsonReader in(body);
-    if (in["pipeline"].is_text()) reply.pipeline = in["pipeline"].text();
-    reply.run_id = in["runId"].text_or("");
-    reply.warnings = in["warnings"].texts();
-  }
-  reply.body = std::make_shared<Json>(std::move(body));
-  return reply;
 }
 
 }  // namespace weir::api

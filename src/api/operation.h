@@ -65,8 +65,6 @@ struct Operation {
   std::string route;       // "GET /api/v1/pipelines/{pipeline}"
   std::string tool;        // Its name in MCP.
   Handler handler;
-  /// The shape of the body, for a handler that returns an untyped `Reply`.
-  std::string result;
   /// Tells an agent when to use it, and what to do next. It follows the summary.
   std::string guidance;
   /// "category/action" in the audit log. Required unless it only reads; a read with one is

@@ -20,8 +20,6 @@ struct Reply {
   std::string pipeline;
   std::string run_id;
   std::vector<std::string> warnings;
-
-  static Reply of(Json body, std::optional<Error> failure = std::nullopt);
 };
 
 /// The body of a failure that has no result to show.
@@ -71,7 +69,6 @@ Reply reply_of(T value) {
 class Handler {
  public:
   Handler() = default;
-  Handler(Result<Reply> (*function)(const Call&)) : run(function) {}
 
   template <class T>
   Handler(Result<T> (*function)(const Call&),

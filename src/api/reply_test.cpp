@@ -58,15 +58,13 @@ TEST(Replies, ALoadThatStartedNoRunFailsWithoutARunsMembers) {
 TEST(Replies, APlainFailureHasNoTextWhateverTheOperation) {
   const Reply reply = failure_reply({ErrorKind::denied, "no"});
   for (const Operation& operation : operations()) {
-    if (operation.handler.show)
-      EXPECT_EQ(operation.handler.show(reply).text, "") << operation.name();
+    EXPECT_EQ(operation.handler.show(reply).text, "") << operation.name();
   }
 }
 
 TEST(Replies, NoTwoRecordsShareASchemasName) {
   TextMap all;
   for (const Operation& operation : operations()) {
-    if (operation.handler.result == nullptr) continue;
     JsonSchemas schemas;
     schema_of(operation.handler.result, schemas);
     for (const auto& [name, schema] : schemas.named.items())

@@ -11,7 +11,6 @@
 #include "base/text.h"
 #include "cli/input.h"
 #include "cli/remote/commands.h"
-#include "cli/render/render.h"
 #include "cli/result_printer.h"
 #include "cli/terminal.h"
 #include "pipeline/definition_store.h"
@@ -81,11 +80,8 @@ Result<int> show(const Invocation& invocation, const api::Reply& reply, ResultPr
   api::ReplyText shown;
   if (invocation.json) {
     shown.text = to_pretty_text(*reply.body) + "\n";
-  } else if (operation != nullptr && operation->handler.show) {
-    shown = operation->handler.show(reply);
   } else if (operation != nullptr) {
-    shown = {reply.failure ? "" : render(operation->command, JsonReader(*reply.body)),
-             reply.warnings};
+    shown = operation->handler.show(reply);
   }
   if (printer != nullptr && !reply.failure) {
     WEIR_TRY(printer->finish(read_json<api::QueryResult>(*reply.body)));

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "api/reply_text.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -28,7 +29,7 @@ std::string labelled(std::string_view label, std::string_view colour) {
 /// Keeps the line breaks of a message, such as DuckDB's, and nothing else that a terminal obeys.
 std::string for_people(std::string_view text) {
   std::vector<std::string> lines =
-      split(replace_all(text, "`weir ", fmt("`{} ", own_command())), '\n');
+      split(replace_all(text, "`weir ", fmt("`{} ", api::own_command())), '\n');
   for (std::string& line : lines) line = printable(line);
   return join(lines, "\n  ");
 }
@@ -69,8 +70,6 @@ std::optional<std::string> api_key() {
     return environment_variable("DATRIS_API_KEY");
   });
 }
-
-std::string own_command() { return environment_variable("WEIR_COMMAND").value_or("weir"); }
 
 std::string ask(std::string_view question) {
   print_aside(printable(question));

@@ -19,9 +19,6 @@ Status flush_output();
 void print_warning(std::string_view text);
 void print_error(const Error& error);
 
-/// How to start Weir, for commands that people are told to type: "weir", or `WEIR_COMMAND`.
-std::string own_command();
-
 /// Who runs this process.
 std::string user_name();
 

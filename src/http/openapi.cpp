@@ -2,7 +2,6 @@
 
 #include "api/input.h"
 #include "api/route.h"
-#include "api/shape.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -10,8 +9,6 @@
 
 namespace weir::http {
 namespace {
-
-constexpr const char* schema_prefix = "#/components/schemas/";
 
 Json content(const std::string& type, const Json& schema) { return {{type, {{"schema", schema}}}}; }
 
@@ -49,7 +46,8 @@ void add_input(const api::Operation& operation, const api::Route& route, Json& e
                           whole != nullptr ? api::schema_of(*whole) : members)}};
 }
 
-Result<Json> describe_route(const api::Operation& operation, const api::Route& route, Json& named) {
+Json describe_route(const api::Operation& operation, const api::Route& route,
+                    JsonSchemas& schemas) {
   Json entry = {{"operationId", snake_case(replace_all(operation.route, "/api/v1", ""))},
                 {"summary", operation.summary},
                 {"tags", Json::array({route.segments.at(2)})}};
@@ -58,15 +56,13 @@ Result<Json> describe_route(const api::Operation& operation, const api::Route& r
   put_unless_empty(entry, "x-capability", operation.capability);
   add_input(operation, route, entry);
   const Json text = {{"type", "string"}};
-  const Json result =
-      WEIR_TRY(within(operation.name(), api::result_schema(operation, schema_prefix, named)));
+  const Json result = schema_of(operation.handler.result, schemas);
   const char* type = result == text ? "text/plain" : "application/json";
   entry["responses"]["200"] = {
       {"description", "Done"},
       {"content",
        operation.streams.empty() ? content(type, result) : content(operation.streams, text)}};
-  const Json error = WEIR_TRY(
-      api::schema_of("Error{error: string, fix?: string, usage?: boolean}", schema_prefix, named));
+  const Json error = schema_of(codec_of<api::ErrorReply>(), schemas);
   entry["responses"]["default"] = {{"description", "What went wrong, and how to fix it"},
                                    {"content", content("application/json", error)}};
   return entry;
@@ -74,21 +70,20 @@ Result<Json> describe_route(const api::Operation& operation, const api::Route& r
 
 }  // namespace
 
-Result<Json> openapi_document() {
+Json openapi_document() {
   Json paths = Json::object();
-  Json named = WEIR_TRY(api::named_schemas(schema_prefix));
+  JsonSchemas schemas{"#/components/schemas/"};
   for (const api::Operation& operation : api::operations()) {
     if (operation.route.empty()) continue;
     const api::Route route(operation);
-    paths[route.path][ascii_lower(route.method)] =
-        WEIR_TRY(describe_route(operation, route, named));
+    paths[route.path][ascii_lower(route.method)] = describe_route(operation, route, schemas);
   }
   const Json key = {{"type", "apiKey"}, {"in", "header"}, {"name", "x-api-key"}};
   return Json{{"openapi", "3.1.0"},
               {"info", {{"title", "Weir"}, {"version", version()}}},
               {"security", Json::array({{{"apiKey", Json::array()}}})},
               {"paths", paths},
-              {"components", {{"securitySchemes", {{"apiKey", key}}}, {"schemas", named}}}};
+              {"components", {{"securitySchemes", {{"apiKey", key}}}, {"schemas", schemas.named}}}};
 }
 
 }  // namespace weir::http

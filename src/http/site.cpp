@@ -75,8 +75,7 @@ Result<Answer> Site::begin(const Request& request) const {
   if (!identity) return state_is_down(identity.error());
   if (request.path == "/mcp") return answer_mcp(*std::move(identity), request);
   if (request.path == "/metrics") return metrics_response(service_, *identity, request);
-  if (request.path == "/api/v1/openapi.json")
-    return json_response(200, WEIR_TRY(openapi_document()));
+  if (request.path == "/api/v1/openapi.json") return json_response(200, openapi_document());
   return answer_rest(service_, *std::move(identity), request);
 }
 

@@ -65,9 +65,7 @@ Outcome call(service::Service& service, const service::Identity& identity, const
 Outcome list(const service::Identity& identity, const Json& params) {
   if (!params.value("cursor", Json()).is_null())
     return rpc_error(invalid_params, "the tools come in one page, so no cursor is valid");
-  const auto tools = list_tools(identity);
-  return tools ? rpc_result({{"tools", *tools}})
-               : rpc_error(internal_error, tools.error().describe());
+  return rpc_result({{"tools", list_tools(identity)}});
 }
 
 Outcome perform(service::Service& service, const service::Identity& identity,

@@ -68,7 +68,7 @@ api::Reply call_streaming(service::Service& service, const service::Identity& id
   const bool was_cut = text.size() > most_bytes;
   if (reply.failure && !was_cut) return reply;
   if (was_cut) text.resize(text.rfind('\n', most_bytes) + 1);
-  return api::Reply::of({{"text", text}, {"truncated", was_cut}});
+  return api::reply_of(StreamedText{text, was_cut});
 }
 
 /// Cutting a page would make its cursor skip what was cut, so a shorter page is asked for instead.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "api/input.h"
-#include "api/shape.h"
 #include "base/assert.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -11,8 +10,6 @@
 
 namespace weir::mcp {
 namespace {
-
-constexpr const char* definitions_prefix = "#/$defs/";
 
 Json text_argument(const std::string& description) {
   return {{"type", "string"}, {"description", description}};
@@ -35,37 +32,19 @@ Json input_schema(const api::Operation& operation) {
   return schema;
 }
 
-/// Adds the named shapes that `schema` refers to, and those that they do.
-void add_referred(const Json& schema, const Json& named, Json& used) {
-  if (!schema.is_structured()) return;
-  for (const Json& part : schema) add_referred(part, named, used);
-  if (!schema.is_object() || !schema.contains("$ref")) return;
-  const std::string name =
-      schema["$ref"].get<std::string>().substr(std::string_view(definitions_prefix).size());
-  if (used.contains(name)) return;
-  used[name] = named.at(name);
-  add_referred(named.at(name), named, used);
+Json result_schema(const api::Operation& operation, JsonSchemas& schemas) {
+  return schema_of(operation.streams.empty() ? operation.handler.result : codec_of<StreamedText>(),
+                   schemas, /*is_inline=*/true);
 }
 
-Result<Json> result_schema(const api::Operation& operation, Json& named) {
-  Json schema =
-      WEIR_TRY(operation.streams.empty() ? api::result_schema(operation, definitions_prefix, named)
-                                         : api::schema_of("{text: string, truncated: boolean}",
-                                                          definitions_prefix, named));
-  if (!schema.contains("$ref")) return schema;
-  return named.at(
-      schema["$ref"].get<std::string>().substr(std::string_view(definitions_prefix).size()));
-}
-
-Result<Json> describe_tool(const api::Operation& operation, Json& named) {
-  Json output = WEIR_TRY(result_schema(operation, named));
+Json describe_tool(const api::Operation& operation) {
+  JsonSchemas schemas{"#/$defs/"};
+  Json output = result_schema(operation, schemas);
   if (!returns_object(operation))
     output = {{"type", "object"},
               {"properties", {{"results", output}}},
               {"required", Json::array({"results"})}};
-  Json used = Json::object();
-  add_referred(output, named, used);
-  put_unless_empty(output, "$defs", used);
+  put_unless_empty(output, "$defs", schemas.named);
   const bool reads = operation.effect == api::Effect::reads;
   // A tool is not destructive only if it can do nothing but add. A load can overwrite, and saving a
   // definition replaces one.
@@ -78,19 +57,13 @@ Result<Json> describe_tool(const api::Operation& operation, Json& named) {
        {{"readOnlyHint", reads}, {"destructiveHint", !reads}, {"idempotentHint", reads}}}};
 }
 
-Result<Json> all_named() {
-  static const Result<Json> named = api::named_schemas(definitions_prefix);
-  return named;
-}
-
 }  // namespace
 
-Result<Json> list_tools(const service::Identity& identity) {
-  Json named = WEIR_TRY(all_named());
+Json list_tools(const service::Identity& identity) {
   Json tools = Json::array();
   for (const api::Operation& operation : api::operations()) {
     if (!operation.tool.empty() && identity.may_use(operation))
-      tools.push_back(WEIR_TRY(describe_tool(operation, named)));
+      tools.push_back(describe_tool(operation));
   }
   return tools;
 }
@@ -107,8 +80,8 @@ std::string argument_name(const api::Parameter& parameter) {
 }
 
 bool returns_object(const api::Operation& operation) {
-  Json named = all_named().value_or(Json::object());
-  return result_schema(operation, named).value_or(Json::object()).value("type", "") == "object";
+  JsonSchemas schemas;
+  return result_schema(operation, schemas).value("type", "") == "object";
 }
 
 }  // namespace weir::mcp

@@ -1,12 +1,19 @@
 #pragma once
 
-#include "base/json_fwd.h"
+#include "base/json_record.h"
 #include "service/service.h"
 
 namespace weir::mcp {
 
+/// The result of a tool whose operation streams.
+struct StreamedText {
+  std::string text;
+  bool truncated = false;
+  WEIR_RECORD("", text, truncated);
+};
+
 /// The tools that the caller may use, as `tools/list` gives them.
-Result<Json> list_tools(const service::Identity& identity);
+Json list_tools(const service::Identity& identity);
 
 /// The parameter whose value `confirm` must repeat, for a tool that removes data; otherwise null.
 const api::Parameter* confirmed_parameter(const api::Operation& operation);

@@ -70,12 +70,10 @@ ErrorKind kind_of(int status) {
 }
 
 Result<api::Reply> reply_in(const api::Operation& operation, const net::Response& response) {
-  if (response.ok() &&
-      (operation.result == "string" || operation.handler.result == codec_of<std::string>()))
+  if (response.ok() && operation.handler.result == codec_of<std::string>())
     return api::reply_of(response.body);
   const auto body = std::make_shared<Json>(parse_json(response.body).value_or(Json()));
-  if (response.ok() && body->is_structured())
-    return operation.handler.show ? api::Reply{body} : api::Reply::of(*body);
+  if (response.ok() && body->is_structured()) return api::Reply{body};
   const auto refusal = read_json<api::ErrorReply>(*body);
   if (refusal.error.empty()) {
     return fail(kind_of(response.status),
