@@ -121,6 +121,6 @@ def test_every_tool(server, values):
         assert "takes the capability" in result.content[0].text, name
     for name, result in server.mcp(call_all, elsewhere)[1].items():
         text = result.content[0].text
-        refused = re.search("outside the scope|no such|there is no|lacks", text)
+        refused = re.search("outside the scope|no such|there is no|no mirror has|lacks", text)
         assert refused if result.isError else shows_nothing(text), (name, text)
     assert changes_by(server, unable) == changes_by(server, elsewhere) == []
