@@ -47,13 +47,13 @@ Result<std::vector<std::string>> Input::headers_of(const TableFile& file) const 
 Status Input::name_fields() {
   columns_.clear();
   Columns known = known_;
-  known_names_ = {std::from_range, column_names(known)};
-  std::set<std::string> all = known_names_;
+  for (const Column& column : known) is_known_nested_[column.name] = column.type.is_nested();
+  std::set<std::string> all(std::from_range, column_names(known));
   std::vector<std::string> last_headers;  // Empty once they have added a column.
   for (const auto& file : files_) {
     std::vector<std::string> headers = WEIR_TRY(headers_of(*file));
     FileColumns& columns = columns_.emplace_back();
-    // A file that has the column itself says more of its rows than its folder does.
+    // A file's own column wins over a folder of the same name.
     for (FolderValue& folder : read_context_.path_values(file->name())) {
       const auto is_same = [&](const std::string& header) {
         return snake_case(header) == snake_case(folder.name);
@@ -96,7 +96,7 @@ bool Input::is_filler(size_t file, size_t field) const {
   for (size_t i = field; i < fields; ++i) {
     const std::string& name = columns_[file].names[i];
     const auto facts = facts_.find(name);
-    if (!header_of(file, i).empty() || known_names_.contains(name) || facts == facts_.end() ||
+    if (!header_of(file, i).empty() || is_known_nested_.contains(name) || facts == facts_.end() ||
         facts->second.any_text || shape_of(name) != nullptr) {
       return false;
     }

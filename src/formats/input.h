@@ -2,7 +2,6 @@
 
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -72,7 +71,7 @@ class Input {
   /// That of the first CSV file.
   std::optional<char> delimiter() const;
 
-  /// False where there was nothing more to look at.
+  /// Settles every guess from all the rows. False where they had all been seen already.
   Result<bool> survey_all();
 
   /// Guesses that the user should check, for a load of these columns.
@@ -116,7 +115,7 @@ class Input {
   const ReadContext& read_context_;
   ReadOptions options_;
   Columns known_;
-  std::set<std::string> known_names_;
+  std::map<std::string, bool> is_known_nested_;  // Has each of the known columns.
   FormerNames former_names_;
   TableFiles files_;
   std::vector<FileColumns> columns_;  // By file.

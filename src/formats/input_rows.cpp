@@ -114,7 +114,7 @@ Result<std::shared_ptr<arrow::Array>> InputRows::to_array(size_t file, Block& bl
       return array->type()->Equals(*type) ? array : checked(arrow::compute::Cast(*array, type));
     }
     WEIR_TRY(check_zone(file, position, request));
-    // Text is rounded to a declared float as it has to be, but a double was exact.
+    // A declared float rounds text, but refuses a typed file's double that it would change.
     if (own->kind == TypeKind::double_precision && request.column.type.kind == TypeKind::real)
       stricter.emplace(request).origin = Origin::inferred;
   }
@@ -149,7 +149,7 @@ void InputRows::find_null_keys(size_t file, Block& block, const arrow::ArrayVect
   std::vector<size_t> keys;
   for (size_t i = 0; i < rules_.requests.size(); ++i) {
     if (!rules_.requests[i].is_key) continue;
-    // One that is cut short ends at a misfit.
+    // An array that is cut short ends at a misfit, which fails the block anyway.
     if (arrays[i]->null_count() == 0 || std::cmp_less(arrays[i]->length(), block.rows())) return;
     keys.push_back(i);
   }

@@ -41,7 +41,7 @@ class InputRows final : public RowSource {
     std::vector<ColumnRequest> requests;
     std::vector<FileRules> files;
     bool rejects = false;   // A bad row is left out, instead of failing the reading.
-    bool is_final = false;  // No closer look could clear a bad value up.
+    bool is_final = false;  // Every row was surveyed, so a bad value is no wrong guess.
   };
 
   /// What the latest reading met.

@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "formats/input.h"
+#include "formats/json/json_block.h"
 #include "formats/limits.h"
 
 namespace weir::formats {
@@ -21,6 +22,19 @@ void settle_comma_separated(const MarkEvidence& evidence, Notation& notation) {
 }
 
 bool has_records(const Block& block) { return block.rows() > 0 || !block.bad_records.empty(); }
+
+/// Returns whether the cell is an object or an array. Written text counts as one only for a column
+/// that is already nested.
+bool add_to_shape(const Cell& cell, bool is_nested_column, const Notation& notation, Shape& shape) {
+  const auto json =
+      is_nested_column && cell.form == Form::written ? compact_json(cell.text()) : std::nullopt;
+  if (json || cell.form == Form::json) {
+    shape.add(json ? Cell::of(*json, Form::json) : cell, notation);
+    return true;
+  }
+  if (cell.size > 0 || cell.quoted) shape.add_scalar();
+  return false;
+}
 
 /// Nothing where only their values can tell.
 std::optional<ColumnType> common_type(const std::optional<ColumnType>& a,
@@ -52,7 +66,8 @@ void Input::choose_surveyed() {
     if (!type) surveyed.insert(name);
   }
   for (const Column& column : known_) {
-    // Values of another type than their column's mostly fit it, so only a closer look reads them.
+    // A typed file's values usually fit a saved column of another type, so they are surveyed only
+    // after one has not.
     const auto own = own_types_.find(column.name);
     if (saw_every_row_ && own != own_types_.end() && own->second && !own->second->is_nested() &&
         !holds_all_of(column.type, *own->second))
@@ -75,7 +90,8 @@ void Input::survey(size_t file, Block& block, Surveys& surveys, Shapes& shapes) 
     if (found == surveys.end()) continue;
     ColumnSurvey& survey = found->second;
     // Words cannot make a saved column text, and a later number may still widen it.
-    const bool is_known = known_names_.contains(found->first);
+    const auto saved = is_known_nested_.find(found->first);
+    const bool is_known = saved != is_known_nested_.end();
     if (!is_known && survey.is_plainly_text()) continue;
     const Cell constant = field < fields ? Cell() : cell_of(columns.folder_values[field - fields]);
     const auto cells =
@@ -83,11 +99,7 @@ void Input::survey(size_t file, Block& block, Surveys& surveys, Shapes& shapes) 
     Shape& shape = shapes[found->first];
     for (size_t row = 0; row < cells.size() && (is_known || !survey.is_plainly_text()); ++row) {
       const Cell& cell = cells[row];
-      if (cell.form == Form::json) {
-        shape.add(cell, options_.notation);
-        continue;
-      }
-      if (cell.size > 0 || cell.quoted) shape.add_scalar();
+      if (add_to_shape(cell, is_known && saved->second, options_.notation, shape)) continue;
       if (survey.add(cell.text(), cell.form)) survey.place(file, block.offset_of(row));
     }
   }
@@ -233,6 +245,7 @@ void Input::settle() {
   for (const auto& [name, facts] : facts_) {
     if (const auto order = facts.times.proven_order()) orders.insert(*order);
   }
+  for (const auto& [name, shape] : shapes_) orders.merge(shape.proven_orders());
   for (FileColumns& columns : columns_) {
     if (!options_.notation.date_order && orders.size() == 1)
       columns.notation.date_order = *orders.begin();
@@ -270,7 +283,7 @@ bool Input::needs_full_survey() const {
   return !has_rows_ || std::ranges::any_of(facts_, [&](const auto& entry) {
     const auto& [name, facts] = entry;
     if (const Shape* shape = shape_of(name)) return is_shape_unsettled(name, *shape);
-    return (facts.is_undecided() && !known_names_.contains(name)) || facts.lacks_mark ||
+    return (facts.is_undecided() && !is_known_nested_.contains(name)) || facts.lacks_mark ||
            (facts.times.is_order_ambiguous() && !notation_.date_order);
   });
 }

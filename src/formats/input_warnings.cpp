@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/unicode.h"
 #include "base/wording.h"
 #include "formats/input.h"
 #include "formats/typing/typing.h"
@@ -12,7 +13,8 @@ namespace {
 
 std::string type_advice(const ColumnRequest& request, std::string_view type) {
   return fmt("reset the pipeline and pass --type {}.",
-             shell_word(fmt("{}={}", request.column.name, type)));
+             shell_word(request.type_argument ? request.type_argument(type)
+                                              : fmt("{}={}", request.column.name, type)));
 }
 
 /// For a column that is text though its values are dates and times.
@@ -68,6 +70,25 @@ std::string why_not_numbers(const ColumnFacts& facts, const ColumnRequest& reque
   return "as numbers, values like 4.1 and 4.10 would become one. If they are the same, " + advice;
 }
 
+/// For the first field of a nested column that is text though it holds only dates or only numbers.
+std::string why_field_is_text(const Shape& shape, const Column& column, const Notation& notation) {
+  for (const Shape::TextPath& text : shape.text_paths(column, notation)) {
+    const ColumnFacts& facts = text.facts;
+    if (facts.typed == 0 || facts.misfits > 0) continue;
+    const ColumnRequest field{.type_argument = [&](std::string_view type) {
+      return type_argument(column, *text.type, type);
+    }};
+    std::string reason;
+    if (facts.times.count < facts.typed) {
+      if (facts.numbers.are_all_values) reason = why_not_numbers(facts, field);
+    } else if (infer_type(facts, {"", notation}).is_text()) {
+      reason = why_not_times(facts.times, field, notation);
+    }
+    if (!reason.empty()) return fmt("has text in {}, because {}", printable(text.path), reason);
+  }
+  return {};
+}
+
 }  // namespace
 
 std::vector<std::string> Input::warnings(const std::vector<ColumnRequest>& requests) const {
@@ -83,8 +104,11 @@ std::vector<std::string> Input::warnings(const std::vector<ColumnRequest>& reque
 std::string Input::warning_for(const ColumnRequest& request) const {
   const auto found = facts_.find(request.column.name);
   if (found == facts_.end() || request.origin != Origin::guessed) return {};
-  if (const Shape* shape = shape_of(request.column.name))
-    return request.is_identity ? "" : shape->why_text(request.column);
+  if (const Shape* shape = shape_of(request.column.name)) {
+    if (request.is_identity) return {};
+    const std::string reason = shape->why_text(request.column);
+    return reason.empty() ? why_field_is_text(*shape, request.column, notation_) : reason;
+  }
   const ColumnFacts& facts = found->second;
   if (request.column.type.is_number() && could_be_serials(facts, request.column.name)) {
     return "holds numbers that could be a spreadsheet's dates. If they are, reset the pipeline and "

@@ -60,7 +60,7 @@ Result<std::unique_ptr<parquet::arrow::FileReader>> open_parquet(const InputFile
   return sound(input, builder.properties(arrow_properties)->Build());
 }
 
-/// A file's own sizes are those after encoding, and a dictionary can hide any amount behind them.
+/// The bytes of one decoded row. The footer's sizes can be far smaller, as with a dictionary.
 Result<int64_t> size_of_first_rows(const InputFile& input, parquet::arrow::FileReader& reader,
                                    int group) {
   reader.set_batch_size(16);

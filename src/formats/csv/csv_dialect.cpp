@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "formats/csv/csv_escapes.h"
 #include "formats/limits.h"
-#include "formats/line_index.h"
+#include "formats/text/line_index.h"
 
 namespace weir::formats {
 namespace {

@@ -5,7 +5,7 @@
 #include "formats/read_options.h"
 
 // Whether a file's quotes and backslashes are syntax or text. Any line can show that, so it takes a
-// pass over the whole file, which is spared until a piece raises the question.
+// pass over the whole file, which is made only once a piece has such a quote or backslash.
 namespace weir::formats {
 
 /// Whether `text` has a quote or backslash whose meaning the options leave open.

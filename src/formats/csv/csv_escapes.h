@@ -12,7 +12,7 @@ namespace weir::formats {
 /// `text` with a stand-in for each quote, delimiter and line break that follows a backslash.
 std::string masked(std::string_view text, char delimiter);
 
-/// The reverse.
+/// Undoes the masking.
 std::string unmasked(std::string_view text, char delimiter);
 
 /// Appends the value of a masked field, which is never longer. An unknown escape stays as it is.

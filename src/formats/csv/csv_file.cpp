@@ -9,8 +9,8 @@
 #include "formats/layout/footer.h"
 #include "formats/layout/left_out.h"
 #include "formats/limits.h"
-#include "formats/line_index.h"
-#include "formats/text_file.h"
+#include "formats/text/line_index.h"
+#include "formats/text/text_file.h"
 
 namespace weir::formats {
 namespace {

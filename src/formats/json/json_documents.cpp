@@ -4,7 +4,7 @@
 #include "base/json_reader.h"
 #include "base/text.h"
 #include "base/wording.h"
-#include "formats/text_file.h"
+#include "formats/text/text_file.h"
 
 namespace weir::formats {
 namespace {

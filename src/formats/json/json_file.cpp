@@ -6,8 +6,8 @@
 #include "formats/json/json_documents.h"
 #include "formats/json/json_envelope.h"
 #include "formats/limits.h"
-#include "formats/line_index.h"
-#include "formats/text_file.h"
+#include "formats/text/line_index.h"
+#include "formats/text/text_file.h"
 
 namespace weir::formats {
 namespace {

@@ -26,14 +26,6 @@ namespace {
 /// Each object takes a cell for each field of its struct, however few keys it has.
 constexpr size_t most_struct_cells = size_t{1} << 25;
 
-ColumnType with_replaced(const ColumnType& type, const ColumnType* old, const ColumnType& wanted) {
-  if (&type == old) return wanted;
-  ColumnType copy{type.kind, type.size, type.scale};
-  for (const Column& member : type.members)
-    copy.members.push_back({member.name, with_replaced(member.type, old, wanted)});
-  return copy;
-}
-
 /// Converts a column level by level: the values of each field, or the items of all the lists,
 /// become cells that are converted in their turn.
 class NestedConverter {
@@ -84,20 +76,12 @@ class NestedConverter {
     return false;
   }
 
-  /// What `--type` and `weir table retype` take to give one part of the column another type.
-  std::string type_argument(const ColumnType& part, std::string_view wanted) const {
-    const Column& column = request_.column;
-    const std::string whole = to_string(
-        with_replaced(column.type, &part, parse_column_type(wanted).value_or(ColumnType{})));
-    return fmt("{}={}", column.name, whole.size() > 500 ? "string" : whole);
-  }
-
   void refuse(Level& level, size_t row, std::string problem, std::string_view advice = {}) const {
     if (!finds_all_bad_cells_ && !level.bad_cells.empty()) return;
     std::string fix =
         fmt("{}Correct the value, or keep JSON text there: with --type {} in a new pipeline, and "
             "else with `weir table retype`.",
-            advice, shell_word(type_argument(level.type, "string")));
+            advice, shell_word(type_argument(request_.column, level.type, "string")));
     level.bad_cells.push_back({row,
                                {ErrorKind::bad_data, std::move(problem), std::move(fix)},
                                level.path,
@@ -124,10 +108,11 @@ class NestedConverter {
 
   Result<Converted> convert_scalars(std::span<const Cell> cells, const ColumnType& type,
                                     const std::string& path) const {
-    const ColumnRequest request{
-        .column = {path, type},
-        .origin = request_.origin,
-        .type_argument = [&](std::string_view wanted) { return type_argument(type, wanted); }};
+    const ColumnRequest request{.column = {path, type},
+                                .origin = request_.origin,
+                                .type_argument = [&](std::string_view wanted) {
+                                  return type_argument(request_.column, type, wanted);
+                                }};
     Converted converted = WEIR_TRY(convert(cells, request, notation_, finds_all_bad_cells_));
     if (request_.origin == Origin::guessed && !type.is_text()) {
       // The guess would have been text, had it seen a string that reads as null here.
@@ -180,7 +165,7 @@ class NestedConverter {
                   fmt("column {}: a row has too many objects for a struct of {}", level.path,
                       count_of(std::ssize(fields), "field")),
                   fmt("Keep JSON text there, with --type {} in a new pipeline.",
-                      shell_word(type_argument(level.type, "string"))));
+                      shell_word(type_argument(request_.column, level.type, "string"))));
     }
     std::vector<std::vector<Cell>> values(
         fields.size());  // Each ends with the last row that had it.

@@ -204,27 +204,34 @@ ColumnType& widest_in(ColumnType& type) {
 }
 
 bool is_undecided_at(const PathSurvey& path) {
-  if (path.any_scalar || path.obstacle != nullptr) return false;
+  if (path.any_scalar) return path.scalars.facts({}).times.is_order_ambiguous();
+  if (path.obstacle != nullptr) return false;
   return (path.fields.empty() && path.element.empty()) ||
          std::ranges::any_of(path.fields, is_undecided_at) ||
          std::ranges::any_of(path.element, is_undecided_at);
 }
 
-std::string why_text_at(const PathSurvey& path, const ColumnType& type, const std::string& name) {
-  if (type.is_text()) {
-    if (path.objects == 0 && !path.any_array) return {};
-    const char* reason = obstacle_of(path);
-    if (reason == nullptr && path.fields.empty() && path.element.empty()) return {};
-    return fmt("keeps JSON text in {}, because {}", printable(name),
-               reason != nullptr ? reason : too_many_keys);
-  }
+/// Calls `use(path, type, name)` for each part of an inferred type that is text.
+void for_each_text(const PathSurvey& path, const ColumnType& type, const std::string& name,
+                   const auto& use) {
+  if (type.is_text()) use(path, type, name);
   const std::vector<PathSurvey>& inner = type.kind == TypeKind::array ? path.element : path.fields;
-  for (size_t i = 0; i < std::min(inner.size(), type.members.size()); ++i) {
-    const Column& member = type.members[i];
-    std::string reason = why_text_at(inner[i], member.type, member_path(name, type, member));
-    if (!reason.empty()) return reason;
-  }
-  return {};
+  for (size_t i = 0; i < std::min(inner.size(), type.members.size()); ++i)
+    for_each_text(inner[i], type.members[i].type, member_path(name, type, type.members[i]), use);
+}
+
+void add_proven_orders(const PathSurvey& path, std::set<DateOrder>& orders) {
+  if (const auto order = path.scalars.facts({}).times.proven_order()) orders.insert(*order);
+  for (const PathSurvey& inner : path.fields) add_proven_orders(inner, orders);
+  for (const PathSurvey& inner : path.element) add_proven_orders(inner, orders);
+}
+
+ColumnType with_replaced(const ColumnType& type, const ColumnType* old, const ColumnType& wanted) {
+  if (&type == old) return wanted;
+  ColumnType copy{type.kind, type.size, type.scale};
+  for (const Column& member : type.members)
+    copy.members.push_back({member.name, with_replaced(member.type, old, wanted)});
+  return copy;
 }
 
 }  // namespace
@@ -253,8 +260,40 @@ ColumnType Shape::grown(const ColumnType& saved, const Typing& typing, bool adds
                                                                  : type;
 }
 
+std::set<DateOrder> Shape::proven_orders() const {
+  std::set<DateOrder> orders;
+  add_proven_orders(root_, orders);
+  return orders;
+}
+
+std::vector<Shape::TextPath> Shape::text_paths(const Column& column,
+                                               const Notation& notation) const {
+  std::vector<TextPath> paths;
+  for_each_text(root_, column.type, column.name,
+                [&](const PathSurvey& path, const ColumnType& type, const std::string& name) {
+                  if (path.objects == 0 && !path.any_array)
+                    paths.push_back({name, &type, path.scalars.facts(notation)});
+                });
+  return paths;
+}
+
 std::string Shape::why_text(const Column& column) const {
-  return why_text_at(root_, column.type, column.name);
+  std::string first;
+  for_each_text(root_, column.type, column.name,
+                [&](const PathSurvey& path, const ColumnType&, const std::string& name) {
+                  if (!first.empty() || (path.objects == 0 && !path.any_array)) return;
+                  const char* reason = obstacle_of(path);
+                  if (reason == nullptr && path.fields.empty() && path.element.empty()) return;
+                  first = fmt("keeps JSON text in {}, because {}", printable(name),
+                              reason != nullptr ? reason : too_many_keys);
+                });
+  return first;
+}
+
+std::string type_argument(const Column& column, const ColumnType& part, std::string_view wanted) {
+  const std::string whole = to_string(
+      with_replaced(column.type, &part, parse_column_type(wanted).value_or(ColumnType{})));
+  return fmt("{}={}", column.name, whole.size() > 500 ? "string" : whole);
 }
 
 std::string member_path(const std::string& path, const ColumnType& holder, const Column& member) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/typing/cell.h"
@@ -38,7 +40,8 @@ class Shape {
   void merge(const Shape& later);
 
   bool is_nested() const { return root_.objects > 0 || root_.any_array; }
-  /// Whether some path has had nothing but nulls, empty objects or empty arrays.
+  /// Whether some path has had nothing but nulls, empty objects, empty arrays, or dates that
+  /// fit both orders.
   bool is_undecided() const;
 
   /// The type of a new column, which holds every value that was added. A path whose values fit no
@@ -48,6 +51,18 @@ class Shape {
   /// `saved`, with its scalars widened as columns are, and with new fields after its own if
   /// `adds_fields`. What it still cannot hold is left for conversion to refuse.
   ColumnType grown(const ColumnType& saved, const Typing& typing, bool adds_fields) const;
+
+  /// The orders that the dates at any path prove.
+  std::set<DateOrder> proven_orders() const;
+
+  /// A path whose scalars are stored as text.
+  struct TextPath {
+    std::string path;
+    const ColumnType* type = nullptr;  // That part of the column's.
+    ColumnFacts facts;
+  };
+  /// Requires a column of the `inferred` type, which the result points into.
+  std::vector<TextPath> text_paths(const Column& column, const Notation& notation) const;
 
   /// Where `column` keeps objects or arrays as text, and why. Empty where it does not.
   std::string why_text(const Column& column) const;
@@ -59,5 +74,9 @@ class Shape {
 
 /// The path of a member of `holder`, as messages spell it: "items[]", or "address.city".
 std::string member_path(const std::string& path, const ColumnType& holder, const Column& member);
+
+/// What `--type` and `weir table retype` take to give `part`, which lies in the column's type, the
+/// `wanted` one. Where that would be too long to read, it makes text of the whole column.
+std::string type_argument(const Column& column, const ColumnType& part, std::string_view wanted);
 
 }  // namespace weir::formats

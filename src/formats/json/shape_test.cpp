@@ -56,6 +56,14 @@ TEST(Shape, TypesScalarsAsColumnsAre) {
   EXPECT_EQ(type_of({R"({"a":null,"b":[],"c":{}})"}), "struct<a:string,b:array<string>,c:string>");
 }
 
+TEST(Shape, ProvesADateOrderAndExplainsText) {
+  EXPECT_EQ(type_of({R"(["01/02/2024","31/01/2024"])"}), "array<date>");
+  EXPECT_THAT(must(load({as_lines({R"({"on":"01/02/2024"})"})})).warnings,
+              HasSubstr("--date-order"));
+  EXPECT_THAT(must(load({as_lines({R"({"a":true,"n":"12"})"})})).warnings,
+              HasSubstr("--type 'v=struct<a:boolean,n:bigint>'"));
+}
+
 TEST(Shape, KeepsTextAtTheInnermostPathThatFitsNoType) {
   const std::vector<std::pair<Texts, std::string>> cases = {
       {{"{}", "[]"}, "its shape varies"},

@@ -41,7 +41,7 @@ class ValueReader {
   /// The argument of `--type` that gives these values another type, quoted for a shell.
   std::string type_flag(std::string_view type) const;
 
-  /// For a value that no closer look at a saved column could make room for.
+  /// For a value that no wider type would hold.
   std::unexpected<Error> refuse(std::string problem, std::string_view better_type = "string") const;
   /// For one that a wider type may hold.
   std::unexpected<Error> outgrows(std::string problem, std::string_view better_type) const;

@@ -94,6 +94,16 @@ def test_a_saved_string_column_keeps_text_until_it_is_retyped(weir):
     ]
 
 
+def test_json_text_in_a_csv_cell_fills_and_grows_a_saved_struct(weir):
+    load(weir, lines((1, {"a": 1})))
+    grown = load(weir, 'id,v\n2,"{""b"": true}"\n3,\n')
+    assert [v for _, v in rows_of(weir, grown)] == [
+        {"a": 1, "b": None},
+        {"a": None, "b": True},
+        None,
+    ]
+
+
 def test_json_and_parquet_fill_one_struct(weir):
     weir.write("a", lines((1, {"a": 1})))
     weir.write("b", parquet_of(pa.table({"id": [2], "v": [{"b": "x"}]})))

@@ -1,4 +1,4 @@
-#include "formats/line_index.h"
+#include "formats/text/line_index.h"
 #include "base/best_effort.h"
 
 namespace weir::formats {

@@ -1,4 +1,4 @@
-#include "formats/text_file.h"
+#include "formats/text/text_file.h"
 
 #include <arrow/util/utf8.h>
 
@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
-#include "formats/line_index.h"
+#include "formats/text/line_index.h"
 
 namespace weir::formats {
 namespace {
