@@ -255,7 +255,9 @@ Sql key_columns(const Scope& scope) {
 }
 
 Sql drops(const EventScope& scope, Days days) {
-  const Sql name("lower(coalesce(request_params.full_name_arg, request_params.name_arg))");
+  const Sql name(
+      "lower(coalesce(request_params.full_name_arg, request_params.name_arg,"
+      " request_params.volume_full_name))");
   return "SELECT action_name, " + name +
          ", unix_millis(max(event_time)) FROM system.access.audit"
          " WHERE service_name = 'unityCatalog' AND action_name IN ('deleteTable', 'deleteSchema',"

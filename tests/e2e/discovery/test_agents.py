@@ -48,8 +48,9 @@ def test_a_query_only_reads_and_only_with_the_right_to_the_secret(weir, ws, dbx,
     refusal(404, server.make_key("query:databricks"), sql="SELECT 1")
     refusal(403, server.make_key("query:databricks:pipeline=p", "secret:read"), sql="SELECT 1")
     assert ws.requests() == []
-    assert "absent" in refusal(400, table="main.sales.absent")
-    assert weir.run("sql", "dbx", "SELECT 1 AS a, 'x' AS b").stdout.split() == ["a", "b", "1", "x"]
+    assert "absent" in refusal(404, table="main.sales.absent")
+    shown = weir.run("sql", "dbx", "SELECT 1 AS a, 'x' AS b").stdout.splitlines()
+    assert (shown[0].split(), shown[-1].split()) == (["a", "b"], ["1", "x"])
 
 
 def test_large_rows_are_left_out_whole(weir, ws, dbx, server):

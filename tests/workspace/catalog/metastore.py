@@ -97,7 +97,8 @@ class Metastore:
         self, action: str, name: str, user: str, status: int = 200, metastore_id: str | None = None
     ) -> None:
         """Records an attempt on the object of that full name."""
-        parameters = {"full_name_arg" if "." in name else "name_arg": name}
+        key = "full_name_arg" if "." in name else "name_arg"
+        parameters = {"volume_full_name" if action.endswith("Volume") else key: name}
         parameters["metastore_id"] = metastore_id or self.root.id
         self.audit_events.append(AuditEvent(self.clock.millis(), action, parameters, user, status))
 
