@@ -1,6 +1,7 @@
 #include "search/document.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
 #include "base/text.h"
@@ -79,19 +80,24 @@ std::string encode(const Document& document) {
 
 Document decode(std::string_view text) {
   Document document;
-  for (const std::string& record : split(text, record_separator)) {
-    std::vector<std::string> cells = split(record, cell_separator);
+  document.columns.reserve(static_cast<size_t>(std::ranges::count(text, record_separator)));
+  std::vector<std::string> cells;
+  for (const auto record : text | std::views::split(record_separator)) {
+    cells.clear();
+    for (const auto cell : record | std::views::split(cell_separator))
+      cells.emplace_back(std::string_view(cell));
     const std::span<const std::string> all = cells;
-    if (record.starts_with('t') && cells.size() >= 5) {
+    const char kind = record.empty() ? ' ' : record.front();
+    if (kind == 't' && cells.size() >= 5) {
       document.name = {cells[1], cells[2], cells[3]};
       document.comment = std::move(cells[4]);
       document.tags = tags_in(all.subspan(5));
-    } else if (record.starts_with('c') && cells.size() >= 3) {
+    } else if (kind == 'c' && cells.size() >= 3) {
       document.columns.push_back(
           {std::move(cells[1]), std::move(cells[2]), tags_in(all.subspan(3))});
-    } else if (record.starts_with('k') && cells.size() >= 4) {
+    } else if (kind == 'k' && cells.size() >= 4) {
       document.foreign_keys.push_back(key_in(all));
-    } else if (record.starts_with('o') && cells.size() >= 2) {
+    } else if (kind == 'o' && cells.size() >= 2) {
       document.kind = parse_object_kind(cells[1]).value_or(ObjectKind::table);
     }
   }

@@ -26,6 +26,9 @@ class Index {
 
   Status clear();
 
+  /// Makes searches faster after many changes. It rewrites the tokens of all secrets.
+  Status compact();
+
  private:
   state::Database& database_;
   std::string secret_;

@@ -8,9 +8,18 @@
 #include "databricks/errors.h"
 #include "databricks/metadata/throttle.h"
 #include "mirror/sync/catalogs.h"
+#include "search/index.h"
 
 namespace weir::mirror {
 namespace {
+
+bool changes_many(const ChangeCounts& changes) {
+  int64_t sum = 0;
+  for (const auto& [kind, counts] : changes) {
+    for (const auto& [change, count] : counts) sum += count;
+  }
+  return sum >= 5000;
+}
 
 Result<std::unique_ptr<state::Lease>> lease_mirror(const access::Context& context,
                                                    const std::string& secret) {
@@ -99,6 +108,10 @@ class Sync {
     take_steps(catalogs, last, [&] { return catalogs.apply(writer); });
     if (sink && !upstream_.workspace.cancellation().cancelled()) push_to_sink(writer, *sink);
     report_.changes = writer.counts();
+    if (changes_many(report_.changes)) {
+      best_effort("compacting the search index",
+                  search::Index(mirror.database(), mirror.secret()).compact());
+    }
     SyncReport report = WEIR_TRY(finish(mirror));
     WEIR_TRY(writer.save([&]() -> Status {
       WEIR_TRY(state.expire_changes(now_ms() - upstream_.settings.keep_changes_days * day_ms));

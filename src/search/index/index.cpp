@@ -180,6 +180,8 @@ Status Index::remove(const std::vector<std::string>& keys) {
   });
 }
 
+Status Index::compact() { return Postings::of(database_)->compact(); }
+
 Status Index::clear() {
   return database_.transaction([&]() -> Status {
     const auto scope = WEIR_TRY(database_.query_first(

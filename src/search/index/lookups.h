@@ -11,7 +11,7 @@ using TokenList = std::vector<std::string>;
 
 /// How many ids the lists that are read whole may have between them. PostgreSQL visits a row for
 /// each, which takes about a microsecond.
-constexpr int64_t postings_budget = 6'000;
+constexpr int64_t postings_budget = 3'000;
 
 /// The expansions of one term that are close to it, or those that are not.
 struct Lookup {

@@ -57,6 +57,12 @@ class Fts5Postings final : public Postings {
     return {};
   }
 
+  Status compact() override {
+    WEIR_TRY(
+        database_.execute("INSERT INTO search_tokens (search_tokens) VALUES ('optimize')", {}));
+    return {};
+  }
+
   Result<IdLists> matching(const std::vector<Probe>& probes) override {
     constexpr const char* select = R"sql(
       SELECT group_concat(rowid)

@@ -10,9 +10,9 @@
 namespace weir::search {
 namespace {
 
-constexpr size_t most_candidates = 200;
-constexpr size_t longest_cut_list = 4000;
-constexpr double names_budget = 12'000;  // Common terms share it by their weight.
+constexpr size_t most_candidates = 100;
+constexpr size_t longest_cut_list = 2000;
+constexpr double names_budget = 6'000;  // Common terms share it by their weight.
 
 /// Probes, each with what an entry gains by answering it.
 class Round {

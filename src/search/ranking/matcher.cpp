@@ -15,6 +15,12 @@ namespace {
 
 constexpr size_t most_expansions = 12;
 
+/// The same for a word and its stem, where the word has four letters or more.
+size_t beginning_of(std::string_view word) {
+  const auto letter = [&](size_t at) { return at < word.size() ? word[at] & 31U : 0; };
+  return letter(0) << 5 | letter(1);
+}
+
 /// Whether one letter was changed, added or left out, or two neighbours were swapped.
 bool within_one_edit(std::string_view first, std::string_view second) {
   const std::u32string a = to_code_points(first);
@@ -138,6 +144,7 @@ Matcher::Matcher(const Query& query, const Lexicon& lexicon) : query_(query) {
          expansions_.emplace_back(expansions_of(i, query.terms[i], lexicon))) {
       having += expansion.quality * static_cast<double>(expansion.documents);
       by_stem_[expansion.stem].push_back(expansion);
+      beginnings_.set(beginning_of(expansion.stem));
     }
     const double rarity = std::log(1 + all / (1 + std::min(having, all)));
     sum += shares_.emplace_back(query.terms[i].weight * std::pow(rarity, 1.25));
@@ -146,6 +153,7 @@ Matcher::Matcher(const Query& query, const Lexicon& lexicon) : query_(query) {
 }
 
 std::span<const Expansion> Matcher::expansions_matching(const std::string& word) const {
+  if (word.size() > 3 && !beginnings_[beginning_of(word)]) return {};
   const auto [entry, is_new] = by_word_.try_emplace(word);
   if (is_new) {
     if (const auto found = by_stem_.find(stem_of(word)); found != by_stem_.end())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <map>
 #include <span>
@@ -70,6 +71,7 @@ class Matcher {
   std::vector<double> shares_;
   std::vector<std::vector<Expansion>> expansions_;
   std::unordered_map<std::string, std::vector<Expansion>> by_stem_;
+  std::bitset<1024> beginnings_;  // Of the stems. Most words are ruled out by theirs.
   mutable std::unordered_map<std::string, std::span<const Expansion>> by_word_;
 };
 

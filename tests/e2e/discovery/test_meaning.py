@@ -27,7 +27,9 @@ def test_abbreviations_synonyms_and_the_glossary(either_database, weir, ws, dbx)
     ws.add_table("main.raw.t1", "txn_amt INT")
     ws.add_table("main.raw.t2", "physician STRING")
     ws.add_table("main.raw.t3", "annual_recurring_income INT")
+    ws.add_table("main.raw.t4", "country STRING")
     weir.ok("sync", "dbx")
+    assert best(weir, "Portugal") == ["main.raw.t4"]
     assert best(weir, "transaction") == ["main.raw.t1"]
     assert best(weir, "doctors") == ["main.raw.t2"]
     assert best(weir, "zorp") == []
