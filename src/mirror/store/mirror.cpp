@@ -5,6 +5,7 @@
 
 #include "base/digest.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "mirror/store/records.h"
@@ -83,8 +84,15 @@ Result<TableName> parse_table_name(std::string_view text) {
 }
 
 std::string source_of(const WorkspaceAccess& access) {
-  return sha256(fmt("{} {} {}", access.base_url, access.workspace_id,
-                    access.oauth ? access.oauth->id : access.token));
+  std::string who = access.oauth ? access.oauth->id : access.token;
+  if (!access.sign_ins.empty()) {
+    who = join(access.sign_ins, " ");
+    for (const char* name : {"clientId", "azureClientId", "configProfile", "googleServiceAccount",
+                             "googleCredentials"}) {
+      if (access.fields.contains(name)) who += fmt(" {}={}", name, access.fields.at(name));
+    }
+  }
+  return sha256(fmt("{} {} {}", access.base_url, access.workspace_id, who));
 }
 
 bool MirrorStatus::is_of(const WorkspaceAccess& access) const {
