@@ -7,6 +7,8 @@ export const subjectOf = ({ name, catalog }: Definition): Subject => ({ pipeline
 
 const formats: Record<string, string> = { iceberg: "Iceberg", parquet: "Parquet", orc: "ORC" };
 
+const schemes: Record<string, string> = { azure: "abfss", gcs: "gs" };
+
 /** Where a pipeline's rows go: the kind of table, and its place. */
 export function destinationOf(definition: Definition): { kind: string; place: string } {
   const { database, objectStore: store } = definition.destination;
@@ -20,7 +22,9 @@ export function destinationOf(definition: Definition): { kind: string; place: st
   const bucket = store?.destinationBucketOverride;
   return {
     kind: formats[store?.fileFormat ?? ""] ?? "Files",
-    place: bucket ? `s3://${bucket}/${store.prefixKey}` : `store/${store?.prefixKey ?? ""}`,
+    place: bucket
+      ? `${schemes[store.provider ?? ""] ?? "s3"}://${bucket}/${store.prefixKey}`
+      : `store/${store?.prefixKey ?? ""}`,
   };
 }
 

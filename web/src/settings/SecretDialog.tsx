@@ -7,11 +7,23 @@ const kinds: Record<string, string[]> = {
   "Databricks, with a service principal": ["host", "warehouse", "clientId", "clientSecret"],
   "Databricks, with a token": ["host", "warehouse", "token"],
   S3: ["accessKey", "secretKey", "region", "endpoint"],
+  "Azure, with a service principal": ["azureTenantId", "azureClientId", "azureClientSecret"],
+  "Azure, with a key": ["accountKey"],
+  "Google Cloud": ["googleCredentials"],
   "Language model": ["endpoint", "model", "apiKey"],
   Other: [],
 };
 
-const shownAsTyped = ["host", "warehouse", "clientId", "region", "endpoint", "model"];
+const shownAsTyped = [
+  "host",
+  "warehouse",
+  "clientId",
+  "region",
+  "endpoint",
+  "model",
+  "azureTenantId",
+  "azureClientId",
+];
 
 /** Adds a secret, or changes the one that is `saved`. No saved value is ever put in the form. */
 export function SecretDialog(props: {

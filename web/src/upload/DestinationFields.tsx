@@ -1,12 +1,14 @@
 import { useCan } from "../api/identity";
 import { useGet } from "../api/queries";
 import { SelectField, TextField } from "../ui/fields";
-import type { Kind, Plan } from "./plan";
+import { hasBucket, type Kind, type Plan } from "./plan";
 
 const kinds: [Kind, string][] = [
   ["store", "A new Iceberg table in the built-in store"],
   ["databricks", "A Databricks table"],
   ["s3", "A new Iceberg table in an S3 bucket"],
+  ["azure", "A new Iceberg table in Azure Storage"],
+  ["gcs", "A new Iceberg table in Google Cloud Storage"],
   ["existing", "An existing pipeline"],
 ];
 
@@ -17,7 +19,7 @@ export function DestinationFields(props: {
 }) {
   const { plan, pipelines, onChange } = props;
   const can = useCan();
-  const needsSecret = plan.kind === "databricks" || plan.kind === "s3";
+  const needsSecret = plan.kind === "databricks" || hasBucket(plan);
   const secrets = useGet("GET /secrets", {}, { enabled: needsSecret && can("GET /secrets") }).data;
   const bind = (member: Exclude<keyof Plan, "types" | "keys" | "reading">) => ({
     value: plan[member],
@@ -27,7 +29,7 @@ export function DestinationFields(props: {
     kind === "existing" ? pipelines.length > 0 : can("POST /pipeline"),
   );
   const secret = { label: "Secret", required: plan.kind === "databricks", ...bind("secret") };
-  const noSecret = plan.kind === "s3" ? "The server's AWS credentials" : "Choose…";
+  const noSecret = hasBucket(plan) ? "The server's own credentials" : "Choose…";
   return (
     <>
       <SelectField label="Load into" options={offered} {...bind("kind")} />
@@ -53,7 +55,14 @@ export function DestinationFields(props: {
         ) : (
           <TextField {...secret} />
         ))}
-      {plan.kind === "s3" && <TextField label="Bucket" required {...bind("bucket")} />}
+      {hasBucket(plan) && (
+        <TextField
+          label="Bucket"
+          required
+          hint={plan.kind === "azure" && "CONTAINER@ACCOUNT.dfs.core.windows.net"}
+          {...bind("bucket")}
+        />
+      )}
       {plan.kind === "databricks" && (
         <>
           <TextField label="Unity Catalog catalog" required {...bind("catalog")} />

@@ -1,6 +1,8 @@
 import type { Body } from "../api/types";
 
-export type Kind = "store" | "databricks" | "s3" | "existing";
+export type Kind = "store" | "databricks" | "s3" | "azure" | "gcs" | "existing";
+
+export const hasBucket = ({ kind }: Plan) => kind === "s3" || kind === "azure" || kind === "gcs";
 
 export type Reading = Pick<
   Body<"POST /pipeline/upload">,
@@ -53,13 +55,13 @@ function destination(plan: Plan) {
     };
   }
   const bucket = {
-    provider: "s3",
+    provider: plan.kind,
     destinationBucketOverride: plan.bucket,
     credentialsSecret: plan.secret || undefined,
   };
   return {
     objectStore: {
-      ...(plan.kind === "s3" && bucket),
+      ...(hasBucket(plan) && bucket),
       prefixKey: plan.name,
       fileFormat: "iceberg",
       writeMode: merges ? "merge" : "append",
