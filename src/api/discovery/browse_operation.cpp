@@ -90,8 +90,8 @@ struct BrowsedLevel {
                           [](const std::string& name) { return printable(name) + "\n"; }),
                   "");
     }
-    TextTable rows = level == Level::tables ? TextTable({{"Table"}, {"Pipeline"}})
-                                            : TextTable({{"Column"}, {"Type"}, {"Comment"}}, 100);
+    TextTable rows({{"Column"}, {"Type"}, {"Comment"}}, 100);
+    if (level == Level::tables) rows = TextTable({{"Table"}, {"Pipeline"}});
     for (const BrowsedTable& each : tables) rows.add({each.name, each.pipeline_name()});
     for (const BrowsedColumn& each : columns) rows.add({each.name, each.type, each.comment});
     return rows.held_rows() == 0 ? "" : rows.take_text();

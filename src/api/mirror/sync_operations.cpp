@@ -126,9 +126,11 @@ SyncResult sync_result(const mirror::SyncRequest& request, mirror::SyncReport re
                     .error = report.failure.transform(&Error::describe).value_or(""),
                     .failure = report.failure.transform(as_upstream)};
   for (auto& [kind, counts] : report.changes) {
-    (kind == ObjectKind::table ? result.of_tables
-                               : result.other_kinds[std::string(to_string(kind))]) = {
-        counts[created], counts[updated], counts[renamed], counts[deleted], counts[hidden]};
+    KindCounts& shown = kind == ObjectKind::table
+                            ? result.of_tables
+                            : result.other_kinds[std::string(to_string(kind))];
+    shown = KindCounts{counts[created], counts[updated], counts[renamed], counts[deleted],
+                       counts[hidden]};
   }
   result.catalogs = each_of(report.catalogs, [&](const mirror::CatalogReport& catalog) {
     return SyncedCatalog{catalog, catalog.error.transform(&Error::describe).value_or(""),

@@ -146,9 +146,10 @@ Result<Remainder> apply_fetches(const Upstream& upstream, SyncWriter& writer,
   for (const FetchGroup& group : plan.fetch) expected += std::ssize(group.wanted);
   Committer committer(upstream, writer, observed, expected);
   const auto undescribed = fetch_objects(upstream, observed, plan, committer);
-  auto digests = committer.finish(undescribed.has_value());  // What came counts either way.
+  const auto digests = committer.finish(undescribed.has_value());  // What came counts either way.
   if (!undescribed) return fail(undescribed.error());
-  remainder.digests = WEIR_TRY(std::move(digests));
+  if (!digests) return fail(digests.error());
+  remainder.digests = *digests;
   WEIR_TRY(settle_undescribed(upstream, observed, *undescribed, remainder));
   return remainder;
 }

@@ -35,7 +35,8 @@ Offers trace_join(const Json& node, const Scope& outer) {
   const auto not_followed = [&](std::string reason) {
     const Flow gap = Flow::gap(std::move(reason));
     outer.add_condition("join", gap);
-    return keeps_left_only ? left : Offers{{.flow = gap}};
+    if (keeps_left_only) return left;
+    return Offers(1, Offered{.flow = gap});
   };
 
   const bool is_natural = word(node, "ref_type") == "NATURAL";
