@@ -37,16 +37,28 @@ class CommandObserver final : public TerminalObserver {
   std::jthread watch_;
 };
 
-Status confirm(const Invocation& invocation, const Json& input) {
+using Perform = std::function<api::Reply(const Json& input, const api::Caller& caller)>;
+
+/// What a command that removes data is about to do: as its dry run says, if it has one.
+Result<std::string> consequence(const api::Operation& operation, Json input,
+                                const Perform& perform) {
+  if (!std::ranges::contains(operation.parameters, "dryRun", &api::Parameter::name))
+    return fmt("This would delete the data of {}.", input.value("pipeline", ""));
+  input["dryRun"] = true;
+  const api::Reply reply = perform(input, {});
+  if (reply.failure) return fail(*reply.failure);
+  return std::string(trim(operation.handler.show(reply).text));
+}
+
+Status confirm(const Invocation& invocation, const Json& input, const Perform& perform) {
   if (invocation.operation->effect != api::Effect::destroys || invocation.yes ||
-      input.contains("keepData"))
+      input.contains("keepData") || input.contains("dryRun"))
     return {};
-  const std::string name = input.value("pipeline", "");
+  const std::string sentence = WEIR_TRY(consequence(*invocation.operation, input, perform));
   if (!is_terminal(STDIN_FILENO))
-    return fail(ErrorKind::usage, fmt("this deletes the data of {}", name),
+    return fail(ErrorKind::usage, "t" + sentence.substr(1, sentence.size() - 2),
                 "Add --yes to go ahead.");
-  const std::string answer =
-      ascii_lower(ask(fmt("Delete the data of {}? This cannot be undone. [y/N] ", name)));
+  const std::string answer = ascii_lower(ask(sentence + " Go ahead? [y/N] "));
   if (answer == "y" || answer == "yes") return {};
   return fail(ErrorKind::cancelled, "nothing was deleted");
 }
@@ -101,12 +113,11 @@ Result<std::unique_ptr<api::Install>> open_install(const Invocation& invocation)
   return api::Install::open(std::move(configuration));
 }
 
-using Perform = std::function<api::Reply(const Json& input, const api::Caller& caller)>;
-
 /// Has `perform` do the command, with printers for what comes as it goes, and shows the reply.
 Result<int> perform_and_show(const Invocation& invocation, Json input,
                              const std::string& temporary_folder, const Cancellation& cancellation,
                              const Perform& perform) {
+  WEIR_TRY(confirm(invocation, input, perform));
   const std::string& streams = invocation.operation->streams;
   const auto printer = WEIR_TRY(printer_for(invocation, temporary_folder, input));
   StreamPrinter stream(streams, invocation.json, temporary_folder);
@@ -181,7 +192,7 @@ Result<int> execute(const Invocation& invocation, const Servers& servers,
       best_effort("recording a failed apply", record_unread_definition(invocation, document_name));
     return fail(input.error());
   }
-  WEIR_TRY(confirm(invocation, *input));
+
   if (url) return execute_remotely(invocation, *url, *std::move(input), cancellation);
   return execute_here(invocation, *std::move(input), cancellation);
 }

@@ -14,7 +14,8 @@ using api::ParameterKind;
 const std::map<std::string, std::string>& group_summaries() {
   static const std::map<std::string, std::string> summaries = {
       {"pipeline", "Define, inspect and delete pipelines"},
-      {"table", "Look after a pipeline's Iceberg table"},
+      {"table", "Look after a pipeline's table"},
+      {"trash", "Take back a delete or a reset"},
       {"tap", "Fetch data for a pipeline, on demand or on a schedule"},
       {"mirror", "List, inspect and remove mirrors of Unity Catalog"},
       {"glossary", "Teach `weir find` your team's words"},

@@ -127,6 +127,41 @@ Sql set_column(const TableName& table, const std::string& column, const Sql& val
   return "UPDATE " + Sql::identifier(table) + " SET " + name(column) + " = " + value;
 }
 
+Sql count_where(const TableName& table, const Sql& condition) {
+  return "SELECT count(*) FROM " + Sql::identifier(table) + " WHERE (" + condition + ")";
+}
+
+Sql delete_where(const TableName& table, const Sql& condition, const std::string& marker) {
+  return "DELETE FROM " + Sql::identifier(table) + " WHERE (" + condition + ") /* " +
+         Sql::verbatim(marker) + " */";
+}
+
+Sql select_values_only_in(const TableName& table, const std::vector<std::string>& columns,
+                          const Sql& condition, const std::vector<std::string>& others) {
+  const auto values_where = [&](const Sql& test) {
+    std::vector<Sql> selects;
+    selects.reserve(columns.size());
+    for (const std::string& column : columns)
+      selects.push_back("SELECT CAST(" + Sql::identifier(column) + " AS STRING) AS v FROM " +
+                        Sql::identifier(table) + " WHERE " + test);
+    return Sql::list(selects, " UNION ALL ");
+  };
+  Sql wanted = values_where("(" + condition + ")");
+  for (const std::string& other : others)
+    wanted = wanted + " UNION ALL SELECT " + Sql::literal(other);
+  return "SELECT v FROM (" + wanted + ") AS a EXCEPT SELECT v FROM (" +
+         values_where("NOT coalesce((" + condition + "), false)") + ") AS b";
+}
+
+Sql describe_history(const TableName& table) {
+  return "DESCRIBE HISTORY " + Sql::identifier(table) + " LIMIT 1000";
+}
+
+Sql restore(const TableName& table, int64_t version, const std::string& marker) {
+  return "RESTORE TABLE " + Sql::identifier(table) + " TO VERSION AS OF " +
+         Sql::verbatim(std::to_string(version)) + " /* " + Sql::verbatim(marker) + " */";
+}
+
 Sql select_all(const TableName& table) { return "SELECT * FROM " + Sql::identifier(table); }
 
 Sql select_misfit(const StagedRows& rows, const Column& column) {
@@ -151,6 +186,7 @@ Sql insert_overwrite(const TableName& table, const StagedRows& rows) {
 }
 
 Sql select_staged(const StagedRows& rows) {
+  if (rows.query) return *rows.query;
   return select_cast(rows) + (rows.has_events ? ", " + name(event_column) : Sql()) +
          from_files(rows);
 }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "base/json_reader.h"
 #include "databricks/sql_text.h"
 
@@ -34,6 +35,16 @@ Sql drop(const std::string& kind, const std::vector<std::string>& parts);
 Sql set_column(const TableName& table, const std::string& column, const Sql& value);
 Sql select_all(const TableName& table);
 
+/// A `condition` is a user's, which has passed `check_read_only`. `marker` is a UUID.
+Sql count_where(const TableName& table, const Sql& condition);
+Sql delete_where(const TableName& table, const Sql& condition, const std::string& marker);
+/// Of `others` and the values of the matching rows, as text, those that no other row has.
+Sql select_values_only_in(const TableName& table, const std::vector<std::string>& columns,
+                          const Sql& condition, const std::vector<std::string>& others);
+
+Sql describe_history(const TableName& table);
+Sql restore(const TableName& table, int64_t version, const std::string& marker);
+
 /// Parquet files in a volume, and the types that their columns have in the table.
 struct StagedRows {
   std::string folder;
@@ -43,6 +54,8 @@ struct StagedRows {
   /// Databricks would take those before 1900 for times of the Julian calendar, and move them.
   bool has_early_times = false;
   bool has_events = false;  // The files have a further column, of `RowEvent`s.
+  /// In place of the files, a SELECT that gives such rows. Only merges take one.
+  std::optional<Sql> query;
 };
 
 /// A SELECT of the staged rows, in the types of the table.

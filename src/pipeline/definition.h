@@ -85,6 +85,16 @@ struct Provenance {
   std::vector<std::string> fields;  // Empty for all.
 };
 
+/// What a server does by itself to a table that has snapshots.
+struct Maintenance {
+  bool enabled = true;
+  bool compact = true;
+  std::string keep_for = "7d";  // An age, as `parse_age` reads it.
+  int64_t max_snapshots = 1000;
+
+  bool operator==(const Maintenance&) const = default;
+};
+
 enum class OnFailure { warn, reject, fail };
 
 struct QualityRule {
@@ -128,6 +138,7 @@ struct Definition {
   std::shared_ptr<const Target> target;  // Never null in one that was read.
   Writing writing;
   std::optional<UnityCatalog> unity_catalog;
+  Maintenance maintenance;
 
   /// The table's columns but for provenance, as far as they are known.
   const Columns& written_fields() const;

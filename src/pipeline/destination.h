@@ -74,6 +74,7 @@ struct Erased {
   int64_t files = 0;
   std::vector<std::string> kept;  // Locations that were left alone.
   std::vector<std::string> warnings;
+  std::string trash_id;  // Empty where nothing went to the trash.
 };
 
 /// What a change to a table's columns did.
@@ -129,6 +130,12 @@ struct QueryReport {
   std::string sql;  // As it was sent to a warehouse.
 };
 
+/// How much has to be gained for files to be written again.
+enum class Compaction { thorough, routine };
+
+class RowEditor;
+struct TrashEntry;
+
 /// One pipeline's table, opened. It remembers what it has read of the table, so open one for each
 /// piece of work. Whatever changes the table or the state requires the pipeline's lease.
 class Destination {
@@ -160,7 +167,7 @@ class Destination {
     return std::nullopt;
   }
 
-  /// Whether what a run wrote has been undone since, so that its idempotency key is free again.
+  /// Whether the table has been rolled back to before a write. See also `was_taken_back`.
   virtual Result<bool> was_rolled_back(const TableRef&) { return false; }
 
   /// This install's latest runs that the table shows to have landed and the state does not, as
@@ -173,8 +180,18 @@ class Destination {
   /// Removes an intent's files on the word of a person that it will never land.
   virtual Status abandon(const std::string& detail) = 0;
 
-  /// Removes the pipeline's own data, and nothing else.
+  /// Moves the pipeline's own data to the trash, and nothing else.
   virtual Result<Erased> erase(bool keeps_pipeline) = 0;
+
+  /// What the state holds of the table, for `restore`.
+  virtual Result<std::string> memento() { return ""; }
+  /// Brings back an entry's files. What the table has gained since goes to the trash.
+  /// Requires a destination that was opened with the entry's definition, as `purge` does.
+  virtual Status restore(TrashEntry& /*entry*/) { return {}; }
+  /// Then brings back its record. Touches only the state.
+  virtual Status recall(const TrashEntry& /*entry*/) { return {}; }
+  /// Removes an entry's files for good.
+  virtual Status purge(const TrashEntry& /*entry*/) { return {}; }
 
   /// Forgets what a pipeline that is being deleted no longer needs. Touches only the state.
   virtual Status retire() = 0;
@@ -207,9 +224,12 @@ class Destination {
   /// How the pipeline stands in Unity Catalog, from saved state alone.
   virtual Result<CatalogStatus> catalog_status() = 0;
 
+  /// Valid while this lives. Fails for a table whose rows cannot be changed.
+  virtual Result<RowEditor*> editor();
+
   // Upkeep of a table that has snapshots.
   virtual Result<Snapshots> snapshots() { return no_snapshots(); }
-  virtual Result<Upkeep> compact() { return no_snapshots(); }
+  virtual Result<Upkeep> compact(Compaction) { return no_snapshots(); }
   /// Removes the snapshots from before `cutoff_ms` and the files that only they needed. Also
   /// removes data and manifest files that nothing refers to, once they are that old and at least a
   /// day.

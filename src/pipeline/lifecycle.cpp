@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "pipeline/changes/condition.h"
+#include "pipeline/changes/marks.h"
 #include "pipeline/column_change_log.h"
 #include "pipeline/definition_change.h"
 #include "pipeline/definition_json.h"
@@ -15,6 +16,7 @@
 #include "pipeline/run_files.h"
 #include "pipeline/stages/reshape.h"
 #include "pipeline/target.h"
+#include "pipeline/trash.h"
 #include "pipeline/validate.h"
 
 namespace weir::pipeline {
@@ -24,7 +26,11 @@ Result<Erased> erase_data(const Context& context, state::Lease& lease, const Def
                           bool keeps_pipeline) {
   WEIR_TRY(give_up_runs(context, lease, definition.name));
   Erased erased = WEIR_TRY(WEIR_TRY(open_destination(context, definition))->erase(keeps_pipeline));
-  if (!WEIR_TRY(RunStore(context.database).has_reject_files(definition.name))) return erased;
+  best_effort("removing old marks", prune_marks(context, definition.name));
+  best_effort("emptying the trash",
+              purge_trash(context, definition.name, now_ms() - trash_life_ms));
+  if (WEIR_TRY(RunStore(context.database).with_reject_files(definition.name)).empty())
+    return erased;
   if (const auto removed = remove_run_files(context.settings, "_rejects", definition.name);
       !removed)
     erased.warnings.push_back("its reject files are still there: " + removed.error().describe());
@@ -93,9 +99,13 @@ Result<Erased> delete_pipeline(const Context& context, const std::string& name, 
     WEIR_TRY(settled);
   }
   WEIR_TRY(lease->fenced([&]() -> Status {
-    WEIR_TRY(WEIR_TRY(open_destination(context, definition))->retire());
+    const auto destination = WEIR_TRY(open_destination(context, definition));
+    erased.trash_id =
+        WEIR_TRY(trash_definition(context, definition, *destination, erased.trash_id));
+    WEIR_TRY(destination->retire());
     return definitions.remove(name);
   }));
+  best_effort("emptying the trash", purge_expired(context));
   return erased;
 }
 
@@ -114,6 +124,10 @@ Result<Upkeep> maintain_table(const Context& context, const std::string& name,
 Status forget_pending_removals(state::Database& backup) {
   for (const DestinationKind& kind : destination_kinds()) {
     if (kind.prepare_backup != nullptr) WEIR_TRY(kind.prepare_backup(backup));
+  }
+  TrashStore trash(backup);
+  for (TrashEntry& entry : WEIR_TRY(trash.list())) {
+    if (std::exchange(entry.is_open, false)) WEIR_TRY(trash.save(entry));
   }
   RunStore runs(backup);
   for (const std::string& name : WEIR_TRY(runs.unsettled_pipelines())) {

@@ -127,6 +127,11 @@ class Driver final : public Journal {
                            folder_values_suffix(identity.names()),
             .idempotency_key = scope_.request.idempotency_key,
             .started_ms = now_ms()};
+    if (identity.edit) {
+      run_.mode = identity.edit->mode;
+      run_.source = identity.edit->description;
+      run_.undoes = identity.edit->undoes;
+    }
     destination_ = WEIR_TRY(open_destination(context_, definition_));
     return {};
   }
@@ -163,6 +168,7 @@ class Driver final : public Journal {
     const std::optional<Columns> table = WEIR_TRY(destination_->existing_columns());
     had_table_ = table.has_value();
     Result<bool> has_rows = source_.plan(*destination_, table, run_);
+    if (source_.identity().edit) return has_rows;
     run_.source = listed(source_.identity().names());
     if (has_rows.value_or(false) && table) WEIR_TRY(check_periods(*table));
     return has_rows;
@@ -173,8 +179,7 @@ class Driver final : public Journal {
     const std::string from =
         period_columns({.mode = WriteMode::history}, {}, context_.settings.marker).front().name;
     const bool keeps_versions = definition_.mode() == WriteMode::history;
-    if (table.empty() || run_.mode != spelling(definition_.mode()) ||
-        find_column(table, from).has_value() == keeps_versions ||
+    if (table.empty() || find_column(table, from).has_value() == keeps_versions ||
         (!keeps_versions && find_column(source_.learned().written_fields(), from)))
       return {};
     return fail(ErrorKind::invalid,
@@ -201,7 +206,7 @@ class Driver final : public Journal {
       if (scope_.definitions.saved.version == 0)
         steps.push_back(fmt("create the pipeline {}", run_.pipeline));
       steps.append_range(WEIR_TRY(source_.rehearse(*destination_, settle_facts(), run_)));
-      settle_facts();  // InputReader every row may have changed a guess.
+      settle_facts();  // Reading every row may have changed a guess.
     }
     source_.count_into(report_);
     source_.conclude(*destination_, run_);

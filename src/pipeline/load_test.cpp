@@ -4,6 +4,7 @@
 #include "pipeline/definition_store.h"
 #include "pipeline/run_store.h"
 #include "pipeline/test_destination.h"
+#include "pipeline/trash_store.h"
 #include "state/test_database.h"
 
 namespace weir::pipeline {
@@ -22,8 +23,8 @@ class DriverTest : public state::DatabaseTest {
   void SetUp() override {
     DatabaseTest::SetUp();
     if (IsSkipped()) return;
-    must(state::migrate(database(),
-                        {definition_migrations(), run_migrations(), column_change_migrations()}));
+    must(state::migrate(database(), {definition_migrations(), run_migrations(), trash_migrations(),
+                                     column_change_migrations()}));
     settings_.home = settings_.temporary_folder = folder().path();
     settings_.store = "file://" + folder().path();
     table = {};

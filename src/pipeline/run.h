@@ -29,6 +29,7 @@ struct TableRef {
   std::string location;
   std::string metadata_location;
   std::string snapshot_id;
+  std::string statement_id;  // Of the warehouse's statement that wrote them.
 };
 
 /// What a destination did.

@@ -78,6 +78,8 @@ state::Migrations run_migrations() {
     ALTER TABLE runs ADD COLUMN updated_count BIGINT;
     ALTER TABLE runs ADD COLUMN deleted_count BIGINT;
     ALTER TABLE runs ADD COLUMN undoes TEXT NOT NULL DEFAULT '';
+    ALTER TABLE runs ADD COLUMN statement_id TEXT NOT NULL DEFAULT '';
+    CREATE INDEX runs_by_undone ON runs (undoes) WHERE undoes <> '';
     CREATE TABLE run_marks (
       run_id TEXT PRIMARY KEY,
       folded_pipeline TEXT NOT NULL,

@@ -12,7 +12,7 @@ constexpr const char* run_columns = R"sql(
   id, pipeline, definition_version, status, mode, source, fingerprint, idempotency_key, started_at,
   finished_at, record_count, table_name, location, metadata_location, snapshot_id, error, fix,
   unreported, read_count, rejected_count, added_count, reject_file, quality, skipped_files,
-  inserted_count, updated_count, deleted_count, undoes)sql";
+  inserted_count, updated_count, deleted_count, undoes, statement_id)sql";
 
 template <class Enum>
 Enum from_text(const std::string& text, Enum last) {
@@ -32,7 +32,8 @@ Run to_run(const state::Row& row) {
           .idempotency_key = row.cells[7],
           .started_ms = row.integer(8),
           .finished_ms = row.integer(9),
-          .written = {row.integer(10), {row.text(11), row.text(12), row.text(13), row.text(14)}},
+          .written = {row.integer(10),
+                      {row.text(11), row.text(12), row.text(13), row.text(14), row.text(28)}},
           .counts = {row.integer(18), row.integer(19), row.integer(20)},
           .skipped_files = row.integer(23),
           .reject_file = row.text(21),
@@ -63,13 +64,13 @@ Status RunStore::save(const Run& run) {
     WEIR_TRY(database_.execute(fmt(R"sql(
           INSERT INTO runs ({}, folded_pipeline)
           VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18,
-            $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29)
+            $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30)
           ON CONFLICT (id) DO UPDATE SET definition_version = $3, status = $4, finished_at = $10,
             record_count = $11, table_name = $12, location = $13, metadata_location = $14,
             snapshot_id = $15, error = $16, fix = $17, unreported = $18, read_count = $19,
             rejected_count = $20, added_count = $21, reject_file = $22, quality = $23,
             source = $6, skipped_files = $24, inserted_count = $25, updated_count = $26,
-            deleted_count = $27)sql",
+            deleted_count = $27, statement_id = $29)sql",
                                    run_columns),
                                {run.id,
                                 run.pipeline,
@@ -99,6 +100,7 @@ Status RunStore::save(const Run& run) {
                                 changed(&ChangeCounts::updated),
                                 changed(&ChangeCounts::deleted),
                                 run.undoes,
+                                table.statement_id,
                                 unicode_lower(run.pipeline)}));
     for (size_t i = 0; i < run.events.size(); ++i) {
       const Event& event = run.events[i];
@@ -180,6 +182,33 @@ Result<std::optional<Run>> RunStore::last_landed(const std::string& pipeline) {
   return runs.empty() ? std::nullopt : std::optional(runs.front());
 }
 
+Result<std::vector<Run>> RunStore::undos_of(const std::string& id) {
+  return select("WHERE undoes = $1 AND undoes <> '' AND status IN ('success', 'warning')", {id});
+}
+
+Result<std::vector<Run>> RunStore::succeeded_after(const Run& run) {
+  const std::string clauses = R"sql(
+    WHERE folded_pipeline = $1 AND position > (SELECT position FROM runs WHERE id = $2)
+      AND status IN ('success', 'warning') ORDER BY position)sql";
+  return select(clauses, {unicode_lower(run.pipeline), run.id});
+}
+
+Result<std::vector<Run>> RunStore::with_reject_files(const std::string& pipeline) {
+  return select("WHERE folded_pipeline = $1 AND reject_file <> ''", {unicode_lower(pipeline)});
+}
+
+Result<std::map<std::string, int64_t>> RunStore::count_after(int64_t& position) {
+  std::map<std::string, int64_t> counts;
+  for (const state::Row& row :
+       WEIR_TRY(database_.query("SELECT pipeline, count(*), max(position) FROM runs WHERE position "
+                                "> $1 GROUP BY pipeline",
+                                {position}))) {
+    counts[row.text(0)] = row.integer(1);
+    position = std::max(position, row.integer(2));
+  }
+  return counts;
+}
+
 Result<std::vector<std::string>> RunStore::landed_without_snapshot() {
   std::vector<std::string> ids;
   for (const state::Row& row : WEIR_TRY(database_.query(R"sql(
@@ -197,20 +226,19 @@ Result<bool> RunStore::has_overwrite_since(const Run& run) {
   return !WEIR_TRY(select(clauses, {unicode_lower(run.pipeline), run.id})).empty();
 }
 
-Result<bool> RunStore::has_reject_files(const std::string& pipeline) {
-  return !WEIR_TRY(select("WHERE folded_pipeline = $1 AND reject_file <> '' LIMIT 1",
-                          {unicode_lower(pipeline)}))
-              .empty();
-}
-
 Status RunStore::release(const std::string& pipeline,
                          const std::optional<std::string>& snapshot_id) {
   WEIR_TRY(database_.execute(
       release_where("folded_pipeline = $1 AND snapshot_id = COALESCE($2, snapshot_id)"),
       {unicode_lower(pipeline), snapshot_id}));
+  return forget_released_files(pipeline);
+}
+
+Status RunStore::forget_released_files(const std::string& pipeline) {
   WEIR_TRY(database_.execute(R"sql(
     DELETE FROM run_files WHERE run_id IN (
-      SELECT id FROM runs WHERE folded_pipeline = $1 AND fingerprint = ''))sql",
+      SELECT id FROM runs WHERE folded_pipeline = $1 AND fingerprint = ''
+        AND id NOT IN (SELECT run_id FROM trashed_runs)))sql",
                              {unicode_lower(pipeline)}));
   return {};
 }

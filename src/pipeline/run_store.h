@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "pipeline/run.h"
 #include "state/database.h"
 #include "state/migrations.h"
@@ -40,13 +41,25 @@ class RunStore {
   Result<std::vector<std::string>> landed_without_snapshot();
 
   Result<bool> has_overwrite_since(const Run& run);
-  Result<bool> has_reject_files(const std::string& pipeline);
+
+  // These three give runs without their events.
+  /// The runs that took this one back. A rollback may have taken them back in turn.
+  Result<std::vector<Run>> undos_of(const std::string& id);
+  /// Of the same pipeline, oldest first.
+  Result<std::vector<Run>> succeeded_after(const Run& run);
+  Result<std::vector<Run>> with_reject_files(const std::string& pipeline);
+
+  /// How many runs each pipeline has started after `position`, which is moved past them.
+  Result<std::map<std::string, int64_t>> count_after(int64_t& position);
 
   /// Forgets the keys and files of runs whose rows have been taken out: those that made one
   /// snapshot, or all of the pipeline's.
   Status release(const std::string& pipeline, const std::optional<std::string>& snapshot_id = {});
 
-  /// The same for each run that a later state of the same install has released.
+  /// Drops the files of released runs, but for those that the trash may give back.
+  Status forget_released_files(const std::string& pipeline);
+
+  /// The same as `release` for each run that a later state of the same install has released.
   Status release_as_in(state::Database& later);
 
   /// Runs that have ended, or ended otherwise, since they were last marked. Oldest first.

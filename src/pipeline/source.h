@@ -14,6 +14,13 @@ struct SourceIdentity {
   std::vector<formats::InputFile> files;
   std::string fingerprint;  // Equal for the same content.
   std::optional<TapOrigin> tap;
+  /// Of a run that loads nothing, and changes rows that are in the table.
+  struct Edit {
+    std::string mode;
+    std::string description;
+    std::string undoes;
+  };
+  std::optional<Edit> edit;
 
   std::vector<std::string> names() const;
 };

@@ -1,5 +1,6 @@
 #include "pipeline/definition_store.h"
 #include "pipeline/run_store.h"
+#include "pipeline/trash_store.h"
 #include "state/test_database.h"
 
 namespace weir::pipeline {
@@ -27,7 +28,8 @@ class StoresTest : public state::DatabaseTest {
   void SetUp() override {
     DatabaseTest::SetUp();
     if (IsSkipped()) return;
-    must(state::migrate(database(), {definition_migrations(), run_migrations()}));
+    must(state::migrate(database(),
+                        {definition_migrations(), run_migrations(), trash_migrations()}));
   }
 
   DefinitionStore definitions() { return DefinitionStore(database()); }

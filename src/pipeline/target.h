@@ -43,9 +43,10 @@ struct TableFacts {
 class Target {
  public:
   struct Traits {
-    bool has_schema = true;      // Without one, no table stands behind the files to refuse a type.
-    bool deletes = true;         // It can take rows out of its table.
-    bool has_warehouse = false;  // Its queries run there, and not in Weir.
+    bool has_schema = true;  // Without one, no table stands behind the files to refuse a type.
+    bool deletes = true;     // It can take rows out of its table.
+    bool has_snapshots = false;
+    bool has_warehouse = false;      // Its queries run there, and not in Weir.
     bool merges_whole_rows = false;  // A merge empties the columns that its rows lack.
   };
 

@@ -11,6 +11,7 @@
 #include "pipeline/definition_store.h"
 #include "pipeline/destination.h"
 #include "pipeline/repeats/content.h"
+#include "pipeline/repeats/table_history.h"
 #include "pipeline/run_store.h"
 #include "pipeline/target.h"
 #include "queue/staging.h"
@@ -46,8 +47,8 @@ Result<bool> still_holds_key(const pipeline::Context& context, const Upload& upl
   if (run == runs.end()) return false;
   const auto definition =
       WEIR_TRY(pipeline::DefinitionStore(context.database).get(upload.pipeline));
-  return !WEIR_TRY(WEIR_TRY(pipeline::open_destination(context, definition))
-                       ->was_rolled_back(run->written.table));
+  const auto destination = WEIR_TRY(pipeline::open_destination(context, definition));
+  return !WEIR_TRY(pipeline::was_taken_back(context, *destination, run->id, run->written.table));
 }
 
 Result<std::string> repeated_token(const Upload& first, const Upload& upload) {

@@ -101,8 +101,11 @@ Status remove_orphaned_uploads(const pipeline::Context& context) {
     for (const GivenFile& file : upload.files) needed.emplace(file_name(file.path));
   }
   for (const storage::ObjectInfo& object : objects) {
-    if (object.modified_ms < now_ms() - day_ms &&
-        !needed.contains(std::string(file_name(object.location))))
+    const std::string name(file_name(object.location));
+    if (needed.contains(name)) continue;
+    const auto upload =
+        WEIR_TRY(UploadStore(context.database).find(name.substr(0, name.rfind('-'))));
+    if ((upload && upload->result) || object.modified_ms < now_ms() - day_ms)
       WEIR_TRY(store->remove(object.location));
   }
   return {};

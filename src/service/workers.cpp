@@ -2,9 +2,11 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "pipeline/trash.h"
 #include "queue/staging.h"
 #include "queue/upload_store.h"
 #include "service/scheduler.h"
+#include "service/table_keeper.h"
 #include "service/upload_worker.h"
 #include "service/webhooks.h"
 
@@ -22,6 +24,7 @@ Result<bool> remove_expired(WorkList& work_list) {
     WEIR_TRY(access::expire_audit(context.database, days_ago(days)));
   WEIR_TRY(queue::UploadStore(context.database).expire(days_ago(30)));
   WEIR_TRY(queue::remove_orphaned_uploads(context));
+  WEIR_TRY(pipeline::purge_expired(context));
   return false;
 }
 
@@ -49,6 +52,10 @@ Workers::Workers(WorkList& work_list, Metrics& metrics, Duties duties) : work_li
   for (const std::string& url : server.webhook_urls)
     repeat("sending webhooks failed", 500, false,
            [&, url] { return deliver_next(work_list, metrics, url); });
+  repeat("maintaining tables failed", 5000, false,
+         [keeper = std::make_shared<TableKeeper>(work_list)] {
+           return keeper->tend().transform([] { return false; });
+         });
   repeat("removing what has expired failed", hour_ms, false,
          [&] { return remove_expired(work_list); });
 }

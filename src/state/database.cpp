@@ -115,6 +115,15 @@ Status Database::transaction(const std::function<Status()>& work) {
   return status;
 }
 
+Status Database::reclaim(const std::vector<std::string>& tables) {
+  WEIR_TRY(execute(dialect_.shared ? "VACUUM FULL " + join(tables, ", ") : "VACUUM"));
+  if (dialect_.shared || WEIR_TRY(query("PRAGMA wal_checkpoint(TRUNCATE)")).at(0).integer(0) == 0)
+    return {};
+  return fail(ErrorKind::busy,
+              "another process is reading the state, so its log could not be cleared",
+              "Try again.");
+}
+
 Status Database::serialize_on(const std::string& name) {
   if (dialect_.lock != nullptr) WEIR_TRY(query(dialect_.lock, {name}));
   return {};

@@ -48,6 +48,9 @@ class Database {
   /// Requires a transaction.
   Status serialize_on(const std::string& name);
 
+  /// Writes the tables' storage anew, so that nothing is left of what was overwritten or deleted.
+  Status reclaim(const std::vector<std::string>& tables);
+
  private:
   Result<Answer> run(const std::string& sql, const Parameters& parameters);
   Connection* transaction_connection();

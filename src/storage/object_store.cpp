@@ -49,6 +49,12 @@ Result<ObjectInfo> download(ObjectStore& store, const std::string& location,
   return *object;
 }
 
+Status ObjectStore::move(const std::string& from, const std::string& to,
+                         const Cancellation& cancellation) {
+  WEIR_TRY(copy_object(*this, from, *this, to, cancellation));
+  return remove(from);
+}
+
 Status copy_object(ObjectStore& from, const std::string& source, ObjectStore& to,
                    const std::string& target, const Cancellation& cancellation) {
   const auto size = WEIR_TRY(from.size_of(source));

@@ -69,6 +69,11 @@ class ObjectStore {
   /// never change, with the bytes that it has.
   virtual Status check_put_if_absent(const std::string& /*existing*/) { return {}; }
 
+  /// Gives an object that no longer changes another name, replacing whatever has that name. A crash
+  /// may leave both.
+  virtual Status move(const std::string& from, const std::string& to,
+                      const Cancellation& cancellation);
+
   /// Succeeds where the object is already gone.
   virtual Status remove(const std::string& location) = 0;
 

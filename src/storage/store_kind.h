@@ -33,6 +33,8 @@ struct StoreKind {
   std::optional<VendedFields> (*read_vended)(TextMap properties, const std::string& bucket);
   /// Makes no network call.
   Result<std::shared_ptr<ObjectStore>> (*open)(const StoreCredentials& credentials);
+  /// The vendor's command that lists the earlier versions and deleted objects under a prefix.
+  std::string (*versions_command)(const BucketAndKey& prefix) = nullptr;
 };
 
 /// Every cloud's store.

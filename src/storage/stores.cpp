@@ -144,6 +144,13 @@ bool is_in_reach(std::string_view location, std::string_view home) {
   return is_kept_by_catalog(location) || (theirs->bucket == ours->bucket && !theirs->key.empty());
 }
 
+std::string versions_command(std::string_view location) {
+  const StoreKind* kind = kind_of(location);
+  WEIR_ASSERT(kind != nullptr);
+  return kind->versions_command == nullptr ? "the cloud's console"
+                                           : kind->versions_command(*bucket_and_key(location));
+}
+
 std::string cloud_schemes() {
   std::vector<std::string> schemes;
   for (const StoreKind& kind : store_kinds()) schemes.push_back(kind.schemes.front() + "://");

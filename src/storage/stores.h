@@ -51,6 +51,10 @@ bool is_kept_by_catalog(std::string_view location);
 /// same bucket, or in one of the same store that a catalog keeps.
 bool is_in_reach(std::string_view location, std::string_view home);
 
+/// The vendor's command that lists what a bucket keeps of removed files. Requires a cloud's
+/// location.
+std::string versions_command(std::string_view location);
+
 /// "s3://, abfss:// or gs://", for help and messages.
 std::string cloud_schemes();
 

@@ -4,6 +4,7 @@
 #include "base/wording.h"
 #include "pipeline/definition_store.h"
 #include "pipeline/destination.h"
+#include "pipeline/repeats/table_history.h"
 #include "pipeline/run_store.h"
 #include "pipeline/target.h"
 
@@ -20,7 +21,8 @@ class TargetRows {
     const pipeline::Run load =
         WEIR_TRY(pipeline::RunStore(context_.database).get(checkpoint.load_id));
     if (load.fingerprint.empty()) return false;
-    if (load.written.table.snapshot_id.empty()) return true;
+    if (load.written.table.snapshot_id.empty())
+      return WEIR_TRY(pipeline::RunStore(context_.database).undos_of(load.id)).empty();
     if (!destination_) {
       const auto definition =
           WEIR_TRY(pipeline::DefinitionStore(context_.database).find(tap_.target_pipeline));
@@ -29,7 +31,8 @@ class TargetRows {
       // This reads the table once for all the questions that follow.
       WEIR_TRY(destination_->existing_columns());
     }
-    return !WEIR_TRY(destination_->was_rolled_back(load.written.table));
+    return !WEIR_TRY(
+        pipeline::was_taken_back(context_, *destination_, load.id, load.written.table));
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "api/loading/run_replies.h"
 #include "api/pipelines/operations.h"
 #include "api/pipelines/saving.h"
+#include "api/reply_text.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wording.h"
@@ -15,18 +16,27 @@ struct ErasedData : pipeline::Erased {
   std::string pipeline;
   bool kept_data = false;
   WEIR_RECORD("Erased", pipeline, renamed("deletedFiles", files), kept, warnings,
-              unless_empty(kept_data));
+              unless_empty(kept_data), unless_empty(trash_id));
+
+  std::string way_back() const {
+    if (trash_id.empty()) return "";
+    return fmt("For 7 days, this takes it back: {} trash restore {}\n", own_command(),
+               printable(shell_word(pipeline)));
+  }
 };
 
 std::string reset_text(const ErasedData& erased) {
   return fmt("Reset {}, deleting {}.\n", printable(erased.pipeline),
-             count_of(erased.files, "file"));
+             count_of(erased.files, "file")) +
+         erased.way_back();
 }
 
 std::string deleted_text(const ErasedData& erased) {
   const std::string name = printable(erased.pipeline);
-  if (erased.kept_data) return fmt("Deleted the pipeline {}, and kept its data.\n", name);
-  return fmt("Deleted the pipeline {} and {}.\n", name, count_of(erased.files, "file"));
+  if (erased.kept_data)
+    return fmt("Deleted the pipeline {}, and kept its data.\n", name) + erased.way_back();
+  return fmt("Deleted the pipeline {} and {}.\n", name, count_of(erased.files, "file")) +
+         erased.way_back();
 }
 
 std::string adopted_text(const ChangedTable& adopted) {
@@ -95,8 +105,8 @@ std::vector<Operation> lifecycle_operations() {
        .route = "POST /api/v1/pipeline/reset",
        .tool = "reset_pipeline",
        .handler = {reset, reset_text},
-       .guidance =
-           "It cannot be undone. A table in Unity Catalog is never dropped: read the warnings.",
+       .guidance = "restore_pipeline takes it back for 7 days. A table in Unity Catalog is never "
+                   "dropped: read the warnings.",
        .audit = "pipeline/reset"},
       {.command = "pipeline delete",
        .summary = "Delete a pipeline and its data",
@@ -111,8 +121,8 @@ std::vector<Operation> lifecycle_operations() {
        .route = "DELETE /api/v1/pipeline",
        .tool = "delete_pipeline",
        .handler = {remove, deleted_text},
-       .guidance =
-           "It cannot be undone. A table in Unity Catalog is never dropped: read the warnings.",
+       .guidance = "restore_pipeline takes it back for 7 days. A table in Unity Catalog is never "
+                   "dropped: read the warnings.",
        .audit = "pipeline/delete"}};
 }
 

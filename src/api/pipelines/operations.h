@@ -14,6 +14,8 @@ std::vector<Operation> version_operations();
 std::vector<Operation> lifecycle_operations();
 std::vector<Operation> agent_operations();
 std::vector<Operation> table_operations();
+std::vector<Operation> edit_operations();
+std::vector<Operation> trash_operations();
 std::vector<Operation> column_operations();
 std::vector<Operation> doctor_operations();
 std::vector<Operation> overview_operations();

@@ -3,7 +3,7 @@
 #include "api/loading/run_replies.h"
 #include "api/pipelines/operations.h"
 #include "api/reply_text.h"
-#include "api/times.h"
+#include "base/age.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -12,6 +12,7 @@
 #include "pipeline/lifecycle.h"
 #include "pipeline/recovery.h"
 #include "pipeline/target.h"
+#include "pipeline/upkeep.h"
 
 namespace weir::api {
 namespace {
@@ -71,6 +72,18 @@ struct ExpiredSnapshots : ChangedTable {
   }
 };
 
+struct MaintainedTable : ChangedTable {
+  int64_t rewritten_files = 0, expired_snapshots = 0, deleted_files = 0;
+  WEIR_RECORD("", members_of<ChangedTable>(*this), rewritten_files, expired_snapshots,
+              deleted_files);
+
+  std::string text() const {
+    return fmt("Rewrote {} of {}, expired {} and deleted {}.\n", count_of(rewritten_files, "file"),
+               printable(pipeline), count_of(expired_snapshots, "snapshot"),
+               count_of(deleted_files, "file"));
+  }
+};
+
 struct RolledBackTable : ChangedTable {
   std::vector<std::string> type_changes;
   WEIR_RECORD("", members_of<ChangedTable>(*this), type_changes);
@@ -114,8 +127,9 @@ ChangedTable changed_table(const Call& call, const pipeline::Upkeep& upkeep) {
 }
 
 Result<CompactedTable> compact(const Call& call) {
-  const auto upkeep = WEIR_TRY(pipeline::maintain_table(call.context, call.input["pipeline"].text(),
-                                                        &pipeline::Destination::compact));
+  const auto upkeep = WEIR_TRY(pipeline::maintain_table(
+      call.context, call.input["pipeline"].text(),
+      [](pipeline::Destination& table) { return table.compact(pipeline::Compaction::thorough); }));
   return CompactedTable{changed_table(call, upkeep), upkeep.files_removed, upkeep.files_added};
 }
 
@@ -126,6 +140,15 @@ Result<ExpiredSnapshots> expire(const Call& call) {
       [&](pipeline::Destination& table) { return table.expire(now_ms() - age_ms); }));
   return ExpiredSnapshots{changed_table(call, upkeep), upkeep.snapshots_removed,
                           upkeep.files_removed, upkeep.orphans_removed};
+}
+
+Result<MaintainedTable> maintain(const Call& call) {
+  const auto definition =
+      WEIR_TRY(pipeline::DefinitionStore(call.context.database).get(call.input["pipeline"].text()));
+  const auto [compacted, expired] =
+      WEIR_TRY(pipeline::follow_policy(call.context, definition, /*lazy=*/false));
+  return MaintainedTable{changed_table(call, expired), compacted.files_removed,
+                         expired.snapshots_removed, expired.files_removed};
 }
 
 Result<RolledBackTable> rollback(const Call& call) {
@@ -182,6 +205,15 @@ std::vector<Operation> table_operations() {
        .guidance = "It frees storage. The current rows stay, but the table cannot be rolled back "
                    "that far again.",
        .audit = "pipeline/expire"},
+      {.command = "table maintain",
+       .summary = "Compact and expire as the definition's maintenance policy says",
+       .details = "A server does this by itself. Without one, run it from time to time.",
+       .parameters = {name},
+       .effect = Effect::discards,
+       .capability = "pipeline:delete",
+       .route = "POST /api/v1/table/maintain",
+       .handler = maintain,
+       .audit = "pipeline/maintain"},
       {.command = "table rollback",
        .summary = "Make an earlier snapshot the current one",
        .details = "Later snapshots stay until they expire, so a rollback can be undone by another.",

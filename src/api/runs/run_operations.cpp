@@ -89,7 +89,7 @@ Result<CancelledRun> cancel(const Call& call) {
   if (job.run.status != pipeline::RunStatus::processing) {
     return fail(ErrorKind::conflict,
                 fmt("run {} has ended already, with {}", job.run.id, to_string(job.run.status)),
-                "To undo a load into an Iceberg table, roll the table back.");
+                "To take it back, use `weir runs undo`.");
   }
   const bool withdrawn = job.upload && WEIR_TRY(withdraw(call.context, *job.upload));
   if (!withdrawn)

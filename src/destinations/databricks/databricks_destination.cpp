@@ -12,6 +12,7 @@
 #include "databricks/prerequisites.h"
 #include "databricks/read_only.h"
 #include "destinations/databricks/catalog_sync.h"
+#include "destinations/databricks/databricks_editor.h"
 #include "destinations/databricks/inspection.h"
 #include "destinations/databricks/landing.h"
 #include "destinations/databricks/load_plan.h"
@@ -21,6 +22,7 @@
 #include "destinations/workspace_checks.h"
 #include "model/last_rows.h"
 #include "pipeline/run_store.h"
+#include "pipeline/trash_store.h"
 
 namespace weir::destinations {
 namespace {
@@ -105,6 +107,7 @@ class DatabricksDestination final : public pipeline::Destination {
 
   void follow_up(const pipeline::Written& written, const Columns& columns,
                  pipeline::Journal& journal) override {
+    if (columns.empty()) return;  // It loaded nothing.
     sync_catalog(context(), *connection_,
                  {definition(), context().settings, journal.facts(), columns, written.rows,
                   journal.has_warnings()},
@@ -119,6 +122,7 @@ class DatabricksDestination final : public pipeline::Destination {
       const bool patient = context().settings.statement_timeout_seconds > 0;
       const databricks::Progress end = WEIR_TRY(find_outcome(connection, intent, patient));
       state = end.state;
+      note_statement(intent, end);
       intent.rows = rows_landed(connection, target().name, intent, end, patient);
     }
     if (state == State::running) return pipeline::Settlement{Verdict::blocking, written(intent)};
@@ -152,7 +156,23 @@ class DatabricksDestination final : public pipeline::Destination {
     return pipeline::Erased{.kept = {name}, .warnings = {warning}};
   }
 
+  Result<std::string> memento() override {
+    return WEIR_TRY(read_sync_record(context().database, definition().name)).own_table_id;
+  }
+
+  Status recall(const pipeline::TrashEntry& entry) override {
+    SyncRecord record = WEIR_TRY(read_sync_record(context().database, definition().name));
+    if (record.own_table_id.empty()) record.own_table_id = entry.memento;
+    return save_sync_record(context().database, definition().name, record);
+  }
+
   Status retire() override { return remove_sync_record(context().database, definition().name); }
+
+  Result<pipeline::RowEditor*> editor() override {
+    const Found* found = WEIR_TRY(look_at_table());
+    if (!editor_) editor_ = make_databricks_editor(context(), definition(), *connection_, *found);
+    return editor_.get();
+  }
 
   Result<pipeline::TableRef> adopt() override {
     WEIR_TRY(own_table(context(), definition(), *WEIR_TRY(look_at_table())->table));
@@ -236,7 +256,7 @@ class DatabricksDestination final : public pipeline::Destination {
  private:
   const DatabricksTarget& target() const { return databricks_target(definition()); }
   pipeline::Written written(const LoadIntent& intent) const {
-    return {intent.rows, {.name = target().name.qualified()}, intent.changes};
+    return intent.written(target().name);
   }
 
   /// Always a new one, because COPY INTO skips a path that it has seen.
@@ -322,6 +342,7 @@ class DatabricksDestination final : public pipeline::Destination {
 
   Result<Connection> connection_;  // Deleting a pipeline must work without one.
   std::optional<Found> found_;
+  std::unique_ptr<pipeline::RowEditor> editor_;
 };
 
 }  // namespace

@@ -126,10 +126,16 @@ Result<Progress> find_outcome(const Connection& connection, const LoadIntent& in
   return may_have_landed ? Progress{} : end;
 }
 
+void note_statement(LoadIntent& intent, const Progress& end) {
+  if (intent.statement_id.empty() && end.answer)
+    intent.statement_id = (*end.answer)["statement_id"].text_or("");
+}
+
 int64_t rows_landed(const Connection& connection, const TableName& table, const LoadIntent& intent,
                     const Progress& end, bool patient) {
   if (!intent.is_direct() || end.state != State::succeeded) return intent.rows;
-  if (const auto changes = changes_in(connection, intent, end)) return changes->inserted;
+  if (const auto changes = changes_in(connection, intent, end))
+    return changes->inserted + changes->updated;
   if (!intent.can_repeat || !patient) return intent.rows;
   const auto now = count_table(connection, table);
   return now ? std::clamp<int64_t>(*now - intent.rows_before, 0, intent.rows) : intent.rows;
@@ -161,6 +167,7 @@ Status land(const Connection& connection, const TableName& table, LoadIntent& in
   }
   intent.rows = rows_landed(connection, table, intent, *end, /*patient=*/true);
   intent.changes = changes_in(connection, intent, *end);
+  note_statement(intent, *end);
   intent.stage =
       end->state == State::succeeded ? LoadIntent::Stage::landed : LoadIntent::Stage::staging;
   best_effort(

@@ -21,13 +21,17 @@ struct LoadIntent {
   bool can_repeat = false;  // COPY INTO skips the files that it has loaded.
   int64_t submitted_ms = 0;
   std::string statement_id;
-  /// Of a load on the warehouse, which has no folder: text that its statement alone contains.
+  /// Of a statement that stages nothing, and so has no folder: text that its statement alone
+  /// contains.
   std::string marker;
   int64_t rows_before = 0;  // In the table, before such a load appends.
 
   std::optional<ChangeCounts> changes;  // From the statement's result. Not saved.
 
   bool is_direct() const { return folder.empty(); }
+  pipeline::Written written(const TableName& table) const {
+    return {rows, {.name = table.qualified(), .statement_id = statement_id}, changes};
+  }
 
   static Result<LoadIntent> parse(const std::string& detail);
   std::string serialize() const;
@@ -42,6 +46,9 @@ Status land(const Connection& connection, const TableName& table, LoadIntent& in
 /// Unless `patient`, it takes one look, and submits nothing.
 Result<databricks::Progress> find_outcome(const Connection& connection, const LoadIntent& intent,
                                           bool patient);
+
+/// Takes the statement's id from its end, where the answer to submitting it was lost.
+void note_statement(LoadIntent& intent, const databricks::Progress& end);
 
 /// How many rows the intent's statement wrote. COPY INTO skips files, so for a load on the
 /// warehouse only its result can tell, or else the table's growth. Failing both, the most it can

@@ -3,12 +3,17 @@
 #include <algorithm>
 
 #include "base/best_effort.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "destinations/objectstore/ownership.h"
 #include "destinations/objectstore/place.h"
+#include "destinations/objectstore/trashed_files.h"
 #include "iceberg/table/table_files.h"
+#include "pipeline/definition_store.h"
 #include "pipeline/run_store.h"
+#include "pipeline/target.h"
+#include "pipeline/trash.h"
 #include "storage/location.h"
 
 namespace weir::destinations {
@@ -16,10 +21,8 @@ namespace {
 
 using Locations = std::vector<std::string>;
 
-/// Groups to remove one after another. Each file goes before the one that names it, so whatever
-/// is left after a crash can still be found.
-using Stages = std::vector<Locations>;
-
+/// Each file goes before the one that names it, so whatever is left after a crash can still be
+/// found.
 Status add_table(storage::ObjectStore& store, const iceberg::Table& table, Stages& stages) {
   const iceberg::TableFiles files = WEIR_TRY(
       iceberg::files_of(store, table.metadata, table.metadata.snapshots, iceberg::Purpose::remove));
@@ -50,6 +53,33 @@ std::optional<iceberg::Table> catalog_table(TableSite& site, storage::ObjectStor
   return recorded ? std::optional(*recorded) : std::nullopt;
 }
 
+Status check_may_remove(const TableSite& site, const iceberg::TableMetadata& table) {
+  WEIR_TRY(check_owner(site.context, site.definition.name, table));
+  if (!table.flag_property("gc.enabled", true)) {
+    return fail(ErrorKind::denied,
+                fmt("the table at {} has gc.enabled=false, so other tables may use its files",
+                    site.location),
+                "If none does, set that property to true. `weir pipeline delete --keep-data` "
+                "leaves the files.");
+  }
+  return {};
+}
+
+constexpr const char* before_write = "deleteBeforeWrite";
+
+/// The definition to bring back with the files. A load's own is that of the table that replaces
+/// them.
+Result<pipeline::Definition> writer_of_table(const TableSite& site, const std::string& reason) {
+  pipeline::DefinitionStore definitions(site.context.database);
+  const std::string& name = site.definition.name;
+  const pipeline::Definition saved = WEIR_TRY(definitions.find(name)).value_or(site.definition);
+  const auto last = WEIR_TRY(pipeline::RunStore(site.context.database).last_landed(name));
+  const auto then = last && reason == before_write
+                        ? definitions.get_version(name, last->definition_version).value_or(saved)
+                        : saved;
+  return pipeline::place_of(then) == pipeline::place_of(site.definition) ? then : site.definition;
+}
+
 Result<Stages> own_files(TableSite& site, const std::vector<storage::ObjectInfo>& present,
                          pipeline::Erased& erased) {
   const auto store = WEIR_TRY(site.store());
@@ -66,13 +96,7 @@ Result<Stages> own_files(TableSite& site, const std::vector<storage::ObjectInfo>
       erased.warnings.push_back(owned.error().message + ", so it was left as it is");
       return Stages{stages[0]};
     }
-    if (!table->metadata.flag_property("gc.enabled", true)) {
-      return fail(ErrorKind::denied,
-                  fmt("the table at {} has gc.enabled=false, so other tables may use its files",
-                      site.location),
-                  "If none does, set that property to true. `weir pipeline delete --keep-data` "
-                  "leaves the files.");
-    }
+    WEIR_TRY(check_may_remove(site, table->metadata));
     WEIR_TRY(add_table(*store, *table, stages));
     last.push_back(storage::normalize(table->metadata_location));
   }
@@ -90,10 +114,23 @@ Result<Stages> own_files(TableSite& site, const std::vector<storage::ObjectInfo>
   return stages;
 }
 
+/// A pipeline that replaces its table in every run keeps its own trash in bounds.
+void purge_old_entries(const TableSite& site) {
+  best_effort("emptying the trash", pipeline::purge_trash(site.context, site.definition.name,
+                                                          now_ms() - pipeline::trash_life_ms));
+}
+
+std::string replaces_property(const TableSite& site) {
+  return site.context.settings.marker + ".replaces";
+}
+
 }  // namespace
 
-Result<pipeline::Erased> erase_own_files(TableSite& site) {
+Result<pipeline::Erased> erase_own_files(TableSite& site, const std::string& reason) {
   const auto store = WEIR_TRY(site.store());
+  if (const auto table = WEIR_TRY(WEIR_TRY(site.path_catalog())->load());
+      table && check_owner(site.context, site.definition.name, table->metadata))
+    WEIR_TRY(trash_replaced_table(site, *table));
   const OwnedPrefix prefix =
       WEIR_TRY(OwnedPrefix::of(site.context, site.definition.name, site.location));
   const std::vector<storage::ObjectInfo> present = WEIR_TRY(prefix.files(*store));
@@ -106,20 +143,29 @@ Result<pipeline::Erased> erase_own_files(TableSite& site) {
     erased.warnings.push_back(same.error().message + ", so its files were left where they are");
   }
   Stages stages = WEIR_TRY(own_files(site, present, erased));
-  // First, so that no key can vouch for rows that are already gone. A managed table's rows stay.
-  if (catalog_mode(site.definition) != pipeline::CatalogMode::managed) {
-    WEIR_TRY(pipeline::RunStore(site.context.database).release(site.definition.name));
-  }
-  site.record.begin_erasure(site.location);
-  WEIR_TRY(site.save());
   for (Locations& stage : stages) {
     // Only what the listing of our own prefix showed, whatever the metadata claims.
     std::erase_if(stage, [&](const std::string& file) { return left.erase(file) == 0; });
-    WEIR_TRY(iceberg::remove_all(*store, stage));
     erased.files += std::ssize(stage);
   }
+  pipeline::TrashStore trash(site.context.database);
+  std::optional<pipeline::TrashEntry> entry;
+  if (erased.files > 0 || site.record->erasing == site.location)
+    entry = WEIR_TRY(
+        trash.open(WEIR_TRY(writer_of_table(site, reason)), reason, site.record.serialize()));
+  // First, so that no key can vouch for rows that are already gone. A managed table's rows stay.
+  if (catalog_mode(site.definition) != pipeline::CatalogMode::managed)
+    WEIR_TRY(entry ? trash.take_runs(*entry)
+                   : pipeline::RunStore(site.context.database).release(site.definition.name));
+  if (entry) {
+    site.record.begin_erasure(site.location);
+    WEIR_TRY(site.save());
+    WEIR_TRY(move_to_trash(site, *entry, stages));
+    erased.trash_id = entry->id;
+  }
   site.record.end_erasure(committed_here(site));
-  WEIR_TRY(site.save());
+  WEIR_TRY(site.context.database.transaction(
+      [&] { return site.save().and_then([&] { return entry ? trash.save(*entry) : Status(); }); }));
 
   if (WEIR_TRY(store->list(site.location)).empty())
     best_effort("removing empty folders", store->tidy(site.location, ""));
@@ -138,7 +184,8 @@ Status erase_before_write(TableSite& site, Observation& seen, pipeline::Journal&
   if (const auto table = WEIR_TRY(WEIR_TRY(site.path_catalog())->load())) {
     WEIR_TRY(check_owner(site.context, site.definition.name, table->metadata));
   }
-  WEIR_TRY(erase_own_files(site));
+  WEIR_TRY(erase_own_files(site, before_write));
+  purge_old_entries(site);
   // What remains was there before, beside the pipeline's own files, and is no more in the way now.
   if (seen.by_path ||
       std::ranges::any_of(
@@ -150,6 +197,81 @@ Status erase_before_write(TableSite& site, Observation& seen, pipeline::Journal&
   if (!seen.other_files.empty()) return foreign_files(site.location, seen.other_files);
   seen.by_path.reset();
   seen.situation.at_prefix = AtPrefix::nothing;
+  return {};
+}
+
+Result<iceberg::Table> in_place_of(TableSite& site, const iceberg::Table& old,
+                                   iceberg::NewTable table) {
+  WEIR_TRY(check_may_remove(site, old.metadata));
+  table.properties[replaces_property(site)] = old.metadata.uuid;
+  return iceberg::Table{iceberg::initial_metadata(table), old.metadata_location};
+}
+
+Status trash_replaced_table(TableSite& site, const iceberg::Table& table) {
+  const iceberg::TableMetadata& now = table.metadata;
+  if (now.metadata_log.size() != 1 || now.property(replaces_property(site)).empty()) return {};
+  const auto store = WEIR_TRY(site.store());
+  const auto path = WEIR_TRY(site.path_catalog());
+  const std::string last = storage::normalize(now.metadata_log.front().file);
+  if (!storage::is_under(last, site.location) || !WEIR_TRY(store->size_of(last))) return {};
+  const iceberg::Table old = WEIR_TRY(iceberg::read_table(*store, last));
+  if (old.metadata.uuid != now.property(replaces_property(site))) return {};
+
+  std::set<std::string> left;
+  for (const auto& object :
+       WEIR_TRY(WEIR_TRY(OwnedPrefix::of(site.context, site.definition.name, site.location))
+                    .files(*store)))
+    left.insert(object.location);
+  Stages stages;
+  WEIR_TRY(add_table(*store, old, stages));
+  for (const std::string& file : left) {
+    const auto version = path->version_of(file);
+    if ((version && version < path->version_of(last)) || site.is_own_plain_file(file))
+      stages.back().push_back(file);
+  }
+  stages.push_back({last});
+  for (Locations& stage : stages)
+    std::erase_if(stage, [&](const std::string& file) { return left.erase(file) == 0; });
+
+  pipeline::TrashStore trash(site.context.database);
+  pipeline::TrashEntry entry = WEIR_TRY(trash.open(WEIR_TRY(writer_of_table(site, before_write)),
+                                                   before_write, site.record.serialize()));
+  WEIR_TRY(
+      trash.take_runs(entry, std::to_string(now.head().value_or(iceberg::SnapshotId{}).value)));
+  WEIR_TRY(move_to_trash(site, entry, stages));
+  WEIR_TRY(trash.save(entry));
+  purge_old_entries(site);
+  return {};
+}
+
+Status restore_own_files(TableSite& site, pipeline::TrashEntry& entry) {
+  TableRecord then = WEIR_TRY(TableRecord::parse(entry.memento));
+  const std::optional<CatalogEntry>& since = site.record->committed;
+  if (since && !since->metadata_location.empty() &&
+      (!then->committed || then->committed->uuid != since->uuid)) {
+    return fail(ErrorKind::conflict,
+                fmt("the pipeline has since made another table, {}", since->name.qualified()),
+                "Have an admin drop that from the catalog, and reset the pipeline. Then restore "
+                "with --id.");
+  }
+  if (entry.files > 0 || entry.is_open) {
+    if (!entry.is_open) WEIR_TRY(check_whole(site, entry));
+    // After a crash, that also gathers this entry's files, which then all come back together.
+    if (const auto table = WEIR_TRY(WEIR_TRY(site.path_catalog())->load()))
+      WEIR_TRY(check_may_remove(site, table->metadata));
+    WEIR_TRY(erase_own_files(site, "restore"));
+    entry.is_open = true;
+    site.record.begin_erasure(site.location);  // A load takes half a table for none.
+    WEIR_TRY(site.context.database.transaction([&] {
+      return site.save().and_then(
+          [&] { return pipeline::TrashStore(site.context.database).save(entry); });
+    }));
+    WEIR_TRY(move_back(site, entry));
+    const auto path = WEIR_TRY(site.path_catalog());
+    if (const auto table = WEIR_TRY(path->load())) WEIR_TRY(path->write_hint(*table));
+    then.end_erasure(false);
+  }
+  site.record = std::move(then);
   return {};
 }
 

@@ -50,7 +50,7 @@ Result<OwnedPrefix> OwnedPrefix::of(const pipeline::Context& context, const std:
 }
 
 bool OwnedPrefix::contains(const std::string& location) const {
-  return storage::is_under(location, root_) &&
+  return storage::is_under(location, root_) && !location.ends_with(trashed_ending) &&
          std::ranges::none_of(nested_prefixes_, [&](const std::string& nested) {
            return storage::is_under(location, nested);
          });

@@ -21,6 +21,9 @@ Result<StoreCredentials> credentials_of(const pipeline::Context& context,
 Result<std::shared_ptr<storage::ObjectStore>> open_store(const pipeline::Context& context,
                                                          const ObjectStoreTarget& target);
 
+/// Ends the name of a file in the trash, so that nothing takes it for a table's.
+constexpr std::string_view trashed_ending = ".trashed";
+
 /// Tells a pipeline's own part of the store from that of pipelines whose prefixes lie inside its.
 class OwnedPrefix {
  public:

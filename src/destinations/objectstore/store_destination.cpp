@@ -4,6 +4,7 @@
 #include "base/wording.h"
 #include "destinations/objectstore/catalog_messages.h"
 #include "destinations/objectstore/erase.h"
+#include "destinations/objectstore/trashed_files.h"
 #include "destinations/workspace_checks.h"
 
 namespace weir::destinations {
@@ -17,7 +18,8 @@ std::vector<std::string> describe_plan(const TableSite& site, const Observation&
   std::vector<std::string> steps;
   if (seen.plan.forgets_committed) steps.push_back("warn: " + forgetting_warning(site, seen));
   if (seen.situation.delete_before_write)
-    steps.push_back(fmt("delete the pipeline's files under {}", site.location));
+    steps.push_back(
+        fmt("delete the pipeline's files under {}, keeping them in the trash", site.location));
   if (seen.plan.action == Action::refuse_and_write_by_path)
     steps.push_back("leave the catalog alone: " + explain(site, seen, seen.plan.reason).describe());
   if (seen.plan.action == Action::create)
@@ -84,13 +86,25 @@ Result<pipeline::Erased> StoreDestination::erase(bool keeps_pipeline) {
   // A managed table's prefix holds nothing, and vended credentials would not reach it.
   if (catalog_mode(site_.definition) != CatalogMode::managed ||
       !site_.target().credentials_secret.empty() || site_.target().is_built_in()) {
-    erased = WEIR_TRY(erase_own_files(site_));
+    erased = WEIR_TRY(erase_own_files(site_, "reset"));
   }
   for (const std::string& warning : leftover_warnings(site_, keeps_pipeline)) {
     site_.audit("pipeline-delete", access::Outcome::warning, warning);
     erased.warnings.push_back(warning);
   }
   return erased;
+}
+
+Result<std::string> StoreDestination::memento() { return site_.record.serialize(); }
+
+Status StoreDestination::restore(pipeline::TrashEntry& entry) {
+  return restore_own_files(site_, entry);
+}
+
+Status StoreDestination::recall(const pipeline::TrashEntry&) { return site_.save(); }
+
+Status StoreDestination::purge(const pipeline::TrashEntry& entry) {
+  return entry.files > 0 || entry.is_open ? remove_from_trash(site_, entry) : Status();
 }
 
 Status StoreDestination::retire() {

@@ -16,6 +16,10 @@ class StoreDestination : public pipeline::Destination {
   Result<std::vector<std::string>> describe(const Columns& columns,
                                             const pipeline::RunFacts& facts) final;
   Result<pipeline::Erased> erase(bool keeps_pipeline) final;
+  Result<std::string> memento() final;
+  Status restore(pipeline::TrashEntry& entry) final;
+  Status recall(const pipeline::TrashEntry& entry) final;
+  Status purge(const pipeline::TrashEntry& entry) final;
   Status retire() final;
   void diagnose(pipeline::Examination& exam) final;
   Result<pipeline::CatalogStatus> catalog_status() final;

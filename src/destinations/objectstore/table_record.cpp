@@ -80,7 +80,13 @@ Result<TableRecord> TableRecord::read(state::Database& database, const std::stri
       "Without it a write could split the table's history. Mend or restore the state database.");
 }
 
-Status TableRecord::save(state::Database& database, const std::string& pipeline) const {
+Result<TableRecord> TableRecord::parse(const std::string& text) {
+  TableRecord record;
+  record.fields_ = WEIR_TRY(parse_fields(text));
+  return record;
+}
+
+std::string TableRecord::serialize() const {
   const Fields& record = fields_;
   const Json json = {{"committed", encode(record.committed)},
                      {"created", encode(record.created)},
@@ -92,10 +98,14 @@ Status TableRecord::save(state::Database& database, const std::string& pipeline)
                      {"refusedReason", record.refused_reason},
                      {"lastError", record.last_error},
                      {"lastRunId", record.last_run_id}};
+  return to_text(json);
+}
+
+Status TableRecord::save(state::Database& database, const std::string& pipeline) const {
   WEIR_TRY(
       database.execute("INSERT INTO object_store_tables VALUES ($1, $2) ON CONFLICT "
                        "(folded_pipeline) DO UPDATE SET record = $2",
-                       {unicode_lower(pipeline), to_text(json)}));
+                       {unicode_lower(pipeline), serialize()}));
   return {};
 }
 

@@ -49,6 +49,10 @@ class TableRecord {
     std::string last_run_id;
   };
 
+  /// The record as it is stored, and back.
+  std::string serialize() const;
+  static Result<TableRecord> parse(const std::string& text);
+
   /// An empty record where there is none.
   static Result<TableRecord> read(state::Database& database, const std::string& pipeline);
   Status save(state::Database& database, const std::string& pipeline) const;

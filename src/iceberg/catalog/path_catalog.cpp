@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/best_effort.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "formats/archives/compression.h"
 #include "iceberg/format/metadata_json.h"
@@ -71,7 +72,11 @@ Result<std::optional<std::string>> PathCatalog::find_current() {
 Result<std::optional<Table>> PathCatalog::load() {
   const auto current = WEIR_TRY(find_current());
   if (!current) return std::nullopt;
-  Table table = WEIR_TRY(read_table(*store_, *current));
+  Result<Table> read = read_table(*store_, *current);
+  // It may have been emptied since, if later versions have come.
+  if (!read && version_of(WEIR_TRY(find_current()).value_or("")) > version_of(*current))
+    return load();
+  Table table = WEIR_TRY(std::move(read));
   if (storage::normalize(table.metadata.location) != storage::normalize(location_) && has_moved_ &&
       has_moved_(table.metadata))
     move_to(table.metadata, location_);
@@ -89,6 +94,7 @@ CommitOutcome PathCatalog::commit(const Table& base, const TableChange& change) 
   // Create-if-absent guards one name only: a rival may have spelled the version another way. And
   // with the base gone, so may this version be, though later ones exist. Version 1 has no base to
   // tell that by.
+  const int64_t checked_ms = now_ms();
   const auto rival = version == 1 ? find_current() : find_version(version);
   const auto base_size =
       version == 1 ? std::optional<int64_t>(0) : store_->size_of(base.metadata_location);
@@ -112,6 +118,10 @@ CommitOutcome PathCatalog::commit(const Table& base, const TableChange& change) 
     return Unknown{created.error()};
   if (!created) return Rejected{created.error()};
   if (!*created) return overtaken;
+  if (now_ms() - checked_ms > emptied_version_life_ms / 2) {
+    return Unknown{{ErrorKind::outcome_unknown,
+                    "the commit took so long that its version may have come and gone meanwhile"}};
+  }
 
   best_effort("write the version hint", write_hint(table));  // The commit stands without it.
   return Committed{std::move(table)};

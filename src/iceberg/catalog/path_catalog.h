@@ -10,6 +10,9 @@
 
 namespace weir::iceberg {
 
+/// How long an old version's name stays taken, by an empty file, once its content has been freed.
+constexpr int64_t emptied_version_life_ms = 86'400'000;
+
 /// A table that is found by its folder, as Hadoop catalogs lay it out: the highest
 /// `metadata/vN.metadata.json` is current, and `metadata/version-hint.text` says where to start
 /// looking. A commit creates version N + 1 only if it is absent, so of two writers one loses.

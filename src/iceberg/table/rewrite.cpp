@@ -205,6 +205,32 @@ Result<std::vector<DataFile>> copy_files(WriteTarget& target, const std::vector<
   return files;
 }
 
+Result<Rewrite> restore_files(WriteTarget& target, const TableMetadata& table,
+                              std::vector<ScanTask> wanted, const Progress& progress) {
+  target.schema = with_lineage(target.schema, table);
+  const std::vector<ScanTask> tasks =
+      WEIR_TRY(plan_scan(target.store, table, table.current_snapshot()));
+  std::map<std::string, std::set<std::string>> missing;
+  for (const ScanTask& task : wanted) missing[task.file.path] = delete_paths(task);
+  Choice choice;
+  for (const ScanTask& task : tasks) {
+    const auto same = missing.find(task.file.path);
+    if (same != missing.end() && same->second == delete_paths(task)) {
+      missing.erase(same);
+    } else {
+      choice.replaced.push_back(&task);
+    }
+  }
+  std::erase_if(wanted, [&](const ScanTask& task) { return !missing.contains(task.file.path); });
+  Rewrite rewrite = replacing(target.store, table, tasks, choice);
+  rewrite.check = replacing_all(target.store, table, tasks).check;
+  const auto read = [&](const ScanTask& task, const BatchSink& sink) {
+    return read_task(target.store, table, task, target.schema, sink);
+  };
+  rewrite.added = WEIR_TRY(copy_files(target, wanted, read, progress));
+  return rewrite;
+}
+
 Result<Rewrite> compact_files(WriteTarget& target, const TableMetadata& table, Compaction effort) {
   target.schema = with_lineage(target.schema, table);
   const std::vector<ScanTask> tasks =

@@ -62,6 +62,11 @@ Result<std::vector<DataFile>> copy_files(WriteTarget& target, const std::vector<
 Rewrite replacing_all(storage::ObjectStore& store, const TableMetadata& base,
                       const std::vector<ScanTask>& tasks);
 
+/// Makes the table hold just the rows of `wanted`. Those that it lacks are copied: a file that has
+/// once left a table must not come back, since an expiry by another engine may then delete it.
+Result<Rewrite> restore_files(WriteTarget& target, const TableMetadata& table,
+                              std::vector<ScanTask> wanted, const Progress& progress);
+
 /// How much has to be gained for files to be written again.
 enum class Compaction {
   thorough,  // Any two small files of a partition, and any file with deletes or an earlier spec.

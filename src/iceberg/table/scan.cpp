@@ -135,4 +135,17 @@ Result<std::vector<ScanTask>> plan_scan(storage::ObjectStore& store, const Table
   return tasks;
 }
 
+Result<std::vector<DataFile>> files_added_by(storage::ObjectStore& store,
+                                             const TableMetadata& table, const Snapshot& snapshot) {
+  std::vector<DataFile> files;
+  for (const ManifestFile& manifest : WEIR_TRY(read_manifest_list(store, snapshot))) {
+    if (manifest.added_by != snapshot.id || manifest.holds_deletes) continue;
+    for (ManifestEntry& entry : WEIR_TRY(read_manifest(store, table, manifest))) {
+      if (entry.status == EntryStatus::added && entry.snapshot == snapshot.id)
+        files.push_back(std::move(entry.file));
+    }
+  }
+  return files;
+}
+
 }  // namespace weir::iceberg

@@ -27,4 +27,8 @@ struct ScanTask {
 Result<std::vector<ScanTask>> plan_scan(storage::ObjectStore& store, const TableMetadata& table,
                                         const Snapshot* snapshot);
 
+/// The data files that the snapshot itself added.
+Result<std::vector<DataFile>> files_added_by(storage::ObjectStore& store,
+                                             const TableMetadata& table, const Snapshot& snapshot);
+
 }  // namespace weir::iceberg

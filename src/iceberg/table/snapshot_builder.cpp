@@ -139,7 +139,8 @@ Result<std::vector<ManifestFile>> SnapshotBuilder::carry_over(const TableMetadat
         (!manifest.partitions.empty() || table.find_spec(manifest.spec_id) == nullptr ||
          table.find_spec(manifest.spec_id)->fields.empty());
     std::vector<ManifestEntry> entries;
-    if (plan_.removes || !is_complete) entries = WEIR_TRY(as_existing(store_, table, manifest));
+    if (plan_.removes || plan_.forgets_removed || !is_complete)
+      entries = WEIR_TRY(as_existing(store_, table, manifest));
     const size_t removed_before = removed.size();
     for (ManifestEntry& entry : entries) {
       if (!plan_.removes || !plan_.removes(entry.file)) continue;
@@ -147,7 +148,8 @@ Result<std::vector<ManifestFile>> SnapshotBuilder::carry_over(const TableMetadat
       entry.snapshot = plan_.id;
       removed.push_back(entry.file);
     }
-    if (is_complete && removed.size() == removed_before) {
+    if (plan_.forgets_removed) std::erase_if(entries, std::not_fn(&ManifestEntry::is_live));
+    if (is_complete && removed.size() == removed_before && !plan_.forgets_removed) {
       manifests.push_back(std::move(manifest));
     } else {
       manifests.append_range(WEIR_TRY(write_manifests(table, std::move(entries))));

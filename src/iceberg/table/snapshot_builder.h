@@ -21,6 +21,9 @@ struct SnapshotPlan {
   /// Which data and delete files go. Null for none, which spares reading the manifests.
   std::function<bool(const DataFile&)> removes;
   TextMap summary;
+  /// Writes every manifest anew, without an entry for any file that has left the table, since an
+  /// entry holds some of its file's values.
+  bool forgets_removed = false;
 };
 
 /// Turns a plan into a commit, writing the manifests and manifest list that it needs. It can be

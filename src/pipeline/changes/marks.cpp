@@ -168,7 +168,7 @@ Status prune_marks(const Context& context, const std::string& pipeline) {
   const auto runs = WEIR_TRY(context.database.query(R"sql(
     SELECT run_id FROM run_marks JOIN runs ON id = run_id
     WHERE run_marks.folded_pipeline = $1 AND (status = 'error' OR fingerprint = '')
-      AND id NOT IN (SELECT run_id FROM run_intents))sql",
+      AND id NOT IN (SELECT run_id FROM run_intents UNION SELECT run_id FROM trashed_runs))sql",
                                                     {unicode_lower(pipeline)}));
   for (const state::Row& run : runs) {
     WEIR_TRY(WEIR_TRY(built_in_store(context.settings))

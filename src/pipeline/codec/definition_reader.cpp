@@ -1,4 +1,5 @@
 #include <algorithm>
+#include "base/age.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "pipeline/codec/fields.h"
@@ -55,6 +56,18 @@ UnityCatalog read_unity_catalog(const JsonReader& in) {
           .mode = read_choice<CatalogMode>(in["catalogMode"])};
 }
 
+Maintenance read_maintenance(const JsonReader& in) {
+  check_fields(in, {"enabled", "compact", "keepFor", "maxSnapshots"});
+  const Maintenance usual;
+  Maintenance policy{in["enabled"].boolean_or(true), in["compact"].boolean_or(true),
+                     in["keepFor"].text_or(usual.keep_for),
+                     in["maxSnapshots"].integer_or(usual.max_snapshots)};
+  in["keepFor"].accept(parse_age(policy.keep_for));
+  if (policy.max_snapshots < 1)
+    in["maxSnapshots"].refuse("is less than 1", "The current snapshot always stays.");
+  return policy;
+}
+
 }  // namespace
 
 void read_row_rules(const JsonReader& block, Writing& writing) {
@@ -77,7 +90,7 @@ Result<Definition> read_definition(const JsonReader& in) {
   check_fields(in,
                {"name", "source", "destination", "catalog", "tags", "provenance", "unityCatalog",
                 "authoritative", "version", "createdByKeyLabel", "dataQuality", "transformation",
-                "warnings"},
+                "maintenance", "warnings"},
                {"preprocessor", "protection"}, "Use transformation.sql or transformation.command.");
   Definition definition{.name = in["name"].text(),
                         .version = in["version"].integer_or(0),
@@ -85,7 +98,8 @@ Result<Definition> read_definition(const JsonReader& in) {
                         .authoritative = in["authoritative"].maybe_boolean(),
                         .source = read_source(in["source"]),
                         .quality_rules = read_quality_rules(in["dataQuality"]),
-                        .transformation = read_transformation(in["transformation"])};
+                        .transformation = read_transformation(in["transformation"]),
+                        .maintenance = read_maintenance(in["maintenance"])};
   if (in["tags"].present()) definition.tags = in["tags"].texts();
   if (const JsonReader provenance = in["provenance"]; provenance.present()) {
     check_fields(provenance, {"stamp", "fields"});

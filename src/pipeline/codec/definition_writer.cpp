@@ -46,6 +46,12 @@ Json to_json(const Definition& definition) {
     json["provenance"] = {{"stamp", definition.provenance->stamp}};
     put_unless_empty(json["provenance"], "fields", definition.provenance->fields);
   }
+  if (const Maintenance& policy = definition.maintenance; policy != Maintenance()) {
+    json["maintenance"] = {{"enabled", policy.enabled},
+                           {"compact", policy.compact},
+                           {"keepFor", policy.keep_for},
+                           {"maxSnapshots", policy.max_snapshots}};
+  }
   if (definition.unity_catalog) json["unityCatalog"] = encode(*definition.unity_catalog);
   return json;
 }

@@ -7,7 +7,9 @@
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "formats/input_file.h"
+#include "pipeline/changes/traces.h"
 #include "pipeline/run_files.h"
+#include "pipeline/run_store.h"
 #include "storage/location.h"
 #include "storage/stores.h"
 
@@ -103,6 +105,32 @@ Result<std::vector<formats::RejectedRow>> read_rejects(const Context& context, c
     held.erase(0, held.size() - rest.size());
   }
   return rows;
+}
+
+Result<int64_t> erase_rejects(const Context& context, const std::string& pipeline,
+                              const Traces& traces) {
+  if (WEIR_TRY(RunStore(context.database).with_reject_files(pipeline)).empty()) return 0;
+  const auto store = WEIR_TRY(built_in_store(context.settings));
+  int64_t count = 0;
+  for (const std::string& location :
+       WEIR_TRY(store->locations(run_files_folder(context.settings, "_rejects", pipeline)))) {
+    WEIR_TRY(context.cancellation.check());
+    if (!location.ends_with(".jsonl")) continue;
+    const int64_t before = count;
+    std::string kept;
+    for (const std::string& line : split(WEIR_TRY(store->read(location)), '\n')) {
+      if (line.empty()) continue;
+      formats::RejectedRow row = WEIR_TRY(within(location, parse_rejected(line)));
+      if (traces.in_row(row.row) || traces.in_row(row.value.value_or("")) ||
+          traces.in_message(row.reason)) {
+        row = {.file = row.file, .line = row.line, .reason = erased_mark, .row = erased_mark};
+        ++count;
+      }
+      kept += to_text(to_json(row)) + "\n";
+    }
+    if (count > before) WEIR_TRY(store->put(location, kept));
+  }
+  return count;
 }
 
 }  // namespace weir::pipeline

@@ -49,4 +49,11 @@ Result<std::vector<formats::RejectedRow>> read_rejects(const Context& context, c
 
 Json to_json(const formats::RejectedRow& row);
 
+class Traces;
+
+/// Leaves only the file and line of the pipeline's rejected rows that hold an erased value. Returns
+/// how many there were.
+Result<int64_t> erase_rejects(const Context& context, const std::string& pipeline,
+                              const Traces& traces);
+
 }  // namespace weir::pipeline

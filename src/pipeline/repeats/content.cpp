@@ -37,6 +37,10 @@ std::string folder_values_suffix(const std::vector<std::string>& names) {
   return all.empty() ? "" : "+" + sha256(all).substr(0, 32);
 }
 
+std::string shared_content(const std::string& sha256_hex, const std::string& name) {
+  return "sha256-" + sha256_hex + folder_values_suffix({name});
+}
+
 std::string without_folder_values(const std::string& fingerprint) {
   return fingerprint.substr(0, fingerprint.find('+'));
 }

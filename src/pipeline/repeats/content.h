@@ -30,4 +30,9 @@ std::string part_suffix(const formats::ReadOptions& reading);
 std::string folder_values_suffix(const std::vector<std::string>& names);
 std::string without_folder_values(const std::string& fingerprint);
 
+/// A warehouse can compute no `Fingerprint`, so both ways of loading also know a file by this, from
+/// its SHA-256 in hex. It has to fit one task's memory there, so a larger file has none.
+std::string shared_content(const std::string& sha256_hex, const std::string& name);
+constexpr int64_t largest_shared_file = int64_t{256} << 20;
+
 }  // namespace weir::pipeline

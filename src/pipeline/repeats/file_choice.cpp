@@ -6,11 +6,15 @@
 #include <span>
 
 #include "base/clock.h"
+#include "base/digest.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "formats/archives/unpack.h"
 #include "pipeline/repeats/held_files.h"
 #include "pipeline/stages/stages.h"
+#include "pipeline/target.h"
+#include "storage/location.h"
 
 namespace weir::pipeline {
 namespace {
@@ -66,6 +70,7 @@ class Chooser {
     given.reserve(input_.files.size());
     for (size_t i = 0; i < input_.files.size(); ++i) given.push_back(given_at(i));
     given = WEIR_TRY(without_held(std::move(given)));
+    given = WEIR_TRY(without_read_by_warehouse(std::move(given)));
 
     std::vector<Candidate> inner;
     std::vector<size_t> ends;
@@ -96,6 +101,7 @@ class Chooser {
     const LoadInput::Content* facts = nullptr;
     const Held* earlier = nullptr;  // What the table holds of its location.
     bool has_changed = false;
+    std::string shared;  // Its `shared_content`, where a warehouse could read it too.
     OnChangedFile wish = OnChangedFile::append;
   };
 
@@ -145,7 +151,36 @@ class Chooser {
         left.push_back(std::move(given[i]));
       }
     }
-    WEIR_TRY(held_.check_not_read_by_warehouse({left.begin(), left.end()}));
+    return left;
+  }
+
+  Result<std::vector<Given>> without_read_by_warehouse(std::vector<Given> given) {
+    if (!definition_.target->traits().has_warehouse) return given;
+    std::vector<Given> left;
+    for (Given& one : given) {
+      if (!names_files_ && storage::bucket_and_key(one.facts->location) &&
+          one.file.size <= largest_shared_file)
+        one.shared = shared_content(sha256(WEIR_TRY(read_file(one.file.path))), one.file.name);
+      const auto held =
+          asks_table_ ? WEIR_TRY(held_.read_by_warehouse(one, one.shared)) : std::nullopt;
+      const bool is_same = held && held->as.content == one.shared;
+      if (held && !is_same && (one.shared.empty() || !definition_.source.on_changed_file)) {
+        return fail(
+            ErrorKind::unsupported,
+            fmt("{} may have changed since run {} loaded it with --via warehouse", one.file.name,
+                held->by.landing.run_id),
+            one.shared.empty()
+                ? "Pass --via warehouse again, or name only new files. To append it all the same, "
+                  "pass --again."
+                : "Pass --on-changed-file append to add all its rows, or ignore to leave it out.");
+      }
+      if (held && (is_same || WEIR_TRY(action_on_change(one.file.name, *held, one.wish,
+                                                        definition_)) == OnChangedFile::ignore)) {
+        skip_held(one.file.name, *held);
+      } else {
+        left.push_back(std::move(one));
+      }
+    }
     return left;
   }
 
@@ -193,6 +228,9 @@ class Chooser {
     record.file_count = std::ssize(inner);
     if (!location.empty()) record.version = given.facts->version;
     if (given.file.size > 0 || record.replaces) add_entry(record, given, first_taken);
+    if (!given.shared.empty() && given.file.size > 0)
+      choice_.entries.push_back(
+          {{given.shared, name, record.part}, first_taken, choice_.unpacked.files.size()});
     return {};
   }
 

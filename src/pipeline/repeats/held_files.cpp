@@ -148,24 +148,21 @@ Result<std::optional<Standing>> HeldFiles::find_together(const std::vector<Candi
   return std::nullopt;
 }
 
-Status HeldFiles::check_not_read_by_warehouse(const std::vector<Candidate>& files) {
-  if (!definition_.target->traits().has_warehouse) return {};
-  std::vector<std::string> names;
-  names.reserve(files.size());
-  for (const Candidate& candidate : files) names.push_back(candidate.file.name);
-  std::vector<LoadedFile> loaded =
-      WEIR_TRY(LandingStore(context_.database, definition_.name).with_names(names));
-  std::erase_if(loaded, std::not_fn(&LoadedFile::was_read_by_warehouse));
+Result<std::optional<Held>> HeldFiles::read_by_warehouse(const Candidate& candidate,
+                                                         const std::string& shared) {
+  LandingStore store(context_.database, definition_.name);
+  std::vector<LoadedFile> by_name = WEIR_TRY(store.with_names({candidate.file.name}));
+  std::erase_if(by_name, std::not_fn(&LoadedFile::was_read_by_warehouse));
+  std::vector<LoadedFile> loaded = WEIR_TRY(store.with_contents({shared}));
+  std::erase_if(loaded, [&](const LoadedFile& file) {
+    return file.part != FilePart::of(definition_.source.reading);
+  });
+  loaded.append_range(by_name);
   const std::map<int64_t, Standing> standing = WEIR_TRY(standing_for(loaded));
   for (const LoadedFile& file : loaded) {
-    if (!standing.contains(file.position)) continue;
-    return fail(ErrorKind::unsupported,
-                fmt("the table may hold {}, which run {} loaded with --via warehouse", file.name,
-                    standing.at(file.position).landing.run_id),
-                "Pass --via warehouse again, or name only new files. To append it all the same, "
-                "pass --again.");
+    if (standing.contains(file.position)) return Held{file, standing.at(file.position)};
   }
-  return {};
+  return std::nullopt;
 }
 
 Result<std::map<int64_t, Standing>> HeldFiles::standing_for(const std::vector<LoadedFile>& loaded) {

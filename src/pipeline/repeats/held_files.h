@@ -60,8 +60,10 @@ class HeldFiles {
   Result<std::optional<Standing>> find_together(const std::vector<Candidate>& files,
                                                 const std::string& fingerprint);
 
-  /// Fails for a file at a path that a warehouse has loaded from, whose rows may be in the table.
-  Status check_not_read_by_warehouse(const std::vector<Candidate>& files);
+  /// What the table holds with this `shared_content`, or else what a warehouse read at the file's
+  /// path.
+  Result<std::optional<Held>> read_by_warehouse(const Candidate& candidate,
+                                                const std::string& shared);
 
  private:
   Result<std::map<int64_t, Standing>> standing_for(const std::vector<LoadedFile>& loaded);

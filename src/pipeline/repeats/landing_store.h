@@ -54,9 +54,8 @@ struct LoadedFile {
     return without_folder_values(content) == fingerprint;
   }
 
-  /// A warehouse knows a file by keys of its own, which cannot be compared with a fingerprint. Each
-  /// starts with a word and a dash, and a fingerprint has no dash.
-  bool was_read_by_warehouse() const { return content.contains('-'); }
+  /// A warehouse's run saves each file under several keys, of which this is one.
+  bool was_read_by_warehouse() const { return content.starts_with("listed-"); }
 };
 
 struct LoadedVersion {

@@ -5,6 +5,7 @@
 #include "pipeline/definition_store.h"
 #include "pipeline/repeats/content.h"
 #include "pipeline/repeats/landing_store.h"
+#include "pipeline/repeats/table_history.h"
 #include "pipeline/run_store.h"
 #include "pipeline/target.h"
 
@@ -14,9 +15,10 @@ namespace {
 
 /// The first of `runs` whose rows are still there. Undoing a rollback can bring back an earlier
 /// one.
-Result<std::optional<Run>> first_standing(const std::vector<Run>& runs, Destination& destination) {
+Result<std::optional<Run>> first_standing(const Context& context, const std::vector<Run>& runs,
+                                          Destination& destination) {
   for (const Run& run : runs) {
-    if (!WEIR_TRY(destination.was_rolled_back(run.written.table))) return run;
+    if (!WEIR_TRY(was_taken_back(context, destination, run.id, run.written.table))) return run;
   }
   return std::nullopt;
 }
@@ -35,7 +37,7 @@ void warn_of_same_bytes(const Context& context, Run& run, Destination& destinati
   const auto earlier =
       RunStore(context.database)
           .with_fingerprint(run.pipeline, run.fingerprint)
-          .and_then([&](const auto& found) { return first_standing(found, destination); });
+          .and_then([&](const auto& found) { return first_standing(context, found, destination); });
   if (!earlier || !*earlier) return;
   run.add(Level::warning,
           fmt("run {} loaded identical content on {}, so these rows may now be there twice. "
@@ -47,8 +49,8 @@ Result<std::optional<Run>> find_repeated(const Context& context, const Run& run,
                                          Destination& destination) {
   RunStore runs(context.database);
   if (run.idempotency_key) {
-    auto first = WEIR_TRY(
-        first_standing(WEIR_TRY(runs.with_key(run.pipeline, *run.idempotency_key)), destination));
+    auto first = WEIR_TRY(first_standing(
+        context, WEIR_TRY(runs.with_key(run.pipeline, *run.idempotency_key)), destination));
     if (!first || WEIR_TRY(has_same_content(context, *first, run))) return first;
     return fail(ErrorKind::conflict,
                 fmt("the idempotency key {} was used by run {}, for other content",
@@ -62,7 +64,7 @@ Result<std::optional<Run>> find_repeated(const Context& context, const Run& run,
     return !last.unreported || last.mode != run.mode || run.mode != spelling(WriteMode::append);
   });
   if (earlier.empty() || WEIR_TRY(runs.has_overwrite_since(earlier.front()))) return std::nullopt;
-  return first_standing(earlier, destination);
+  return first_standing(context, earlier, destination);
 }
 
 void warn_of_move(const Context& context, Run& first) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pipeline/definition_store.h"
+#include "pipeline/run_store.h"
 #include "pipeline/target.h"
 
 namespace weir::pipeline {
@@ -40,6 +41,14 @@ class Overwrites {
 };
 
 }  // namespace
+
+Result<bool> was_taken_back(const Context& context, Destination& destination,
+                            const std::string& run_id, const TableRef& written) {
+  for (const Run& undo : WEIR_TRY(RunStore(context.database).undos_of(run_id))) {
+    if (!WEIR_TRY(destination.was_rolled_back(undo.written.table))) return true;
+  }
+  return destination.was_rolled_back(written);
+}
 
 Replaces replaced_by(const Definition& definition, WriteMode mode) {
   if (mode != WriteMode::overwrite) return Replaces::nothing;
@@ -92,7 +101,7 @@ Status TableHistory::walk(int64_t oldest,
       if (placement.place != place) continue;
       has_undo = has_undo || landing.mode == undo_mode;
       if ((has_undo || followed != landing.position) &&
-          WEIR_TRY(destination_.was_rolled_back(landing.written.table)))
+          WEIR_TRY(was_taken_back(context_, destination_, landing.run_id, landing.written.table)))
         continue;
       const bool emptied =
           landing.written.rows == 0 && landing.mode == spelling(WriteMode::overwrite);

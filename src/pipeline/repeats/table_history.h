@@ -42,6 +42,10 @@ class TableHistory {
   std::map<int64_t, Definition> versions_;
 };
 
+/// Whether the rows of a run that landed have been taken out again, by a rollback or by an undo.
+Result<bool> was_taken_back(const Context& context, Destination& destination,
+                            const std::string& run_id, const TableRef& written);
+
 /// What a run by this definition does to a table that is there.
 Replaces replaced_by(const Definition& definition, WriteMode mode);
 

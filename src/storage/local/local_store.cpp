@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <filesystem>
 
+#include <cstdio>
 #include "base/clock.h"
 #include "base/folder.h"
 #include "base/text.h"
@@ -141,6 +142,16 @@ class LocalStore final : public ObjectStore {
     if (written.error().kind == ErrorKind::conflict) return false;
     if (size_of(location) == std::nullopt) return fail(written.error());
     return fail(ErrorKind::outcome_unknown, written.error().message, written.error().fix);
+  }
+
+  Status move(const std::string& from, const std::string& to,
+              const Cancellation& cancellation) override {
+    WEIR_TRY(cancellation.check());
+    const std::string source = WEIR_TRY(path_to_change(from));
+    const std::string target = WEIR_TRY(path_to_write(to));
+    if (::rename(source.c_str(), target.c_str()) == 0) return sync_folder(parent_folder(target));
+    return errno == EXDEV ? ObjectStore::move(from, to, cancellation)
+                          : system_failure("move", source);
   }
 
   Status remove(const std::string& location) override {

@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
+#include "base/wording.h"
 #include "storage/location.h"
 #include "storage/s3/s3_client.h"
 
@@ -222,7 +223,11 @@ StoreKind s3_store_kind() {
           .table_bucket_suffix = "--table-s3",
           .check_bucket = check_bucket_name,
           .read_vended = read_vended_keys,
-          .open = open_s3};
+          .open = open_s3,
+          .versions_command = [](const BucketAndKey& prefix) {
+            return fmt("aws s3api list-object-versions --bucket {} --prefix {}", prefix.bucket,
+                       shell_word(prefix.key));
+          }};
 }
 
 }  // namespace weir::storage

@@ -103,7 +103,7 @@ def test_a_merge_into_an_adopted_table_keeps_other_rows_nested_values(t, foreign
     ]
 
 
-def test_deletion_vectors_are_refused_by_name(t):
+def test_a_deletion_vector_that_names_no_data_file_is_refused(t):
     t.load([(1, "a")])
     (manifest,) = t.folder.glob("metadata/*-m0.avro")
     with manifest.open("rb") as file:
@@ -113,8 +113,8 @@ def test_deletion_vectors_are_refused_by_name(t):
     header = {key: value for key, value in reader.metadata.items() if not key.startswith("avro.")}
     with manifest.open("wb") as file:
         fastavro.writer(file, reader.writer_schema, entries, metadata=header)
-    assert "deletion vectors" in t.weir.fails("query", "select * from t")["error"]
-    assert "deletion vectors" in t.refusal([(1, "b")], "--key", "id")
+    assert "PUFFIN" in t.weir.fails("query", "select * from t")["error"]
+    assert "PUFFIN" in t.refusal([(1, "b")], "--key", "id")
 
 
 def test_commits_keep_metadata_that_weir_does_not_understand(t):

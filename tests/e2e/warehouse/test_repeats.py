@@ -44,33 +44,37 @@ def test_an_append_after_an_ordinary_overwrite_warns(zone):
     mentions(zone.pulls()["warnings"][0], "was an overwrite")
 
 
-@pytest.mark.parametrize("cause", ["changed", "overwritten"])
-def test_a_file_that_copy_into_would_skip_wrongly_stops_the_load(second, ws, cause):  # noqa: F811
+@pytest.mark.parametrize(("choice", "ids"), [("append", [1, 2, 3]), ("ignore", [1, 2])])
+def test_a_changed_file_stops_the_load_until_it_is_told(second, ws, choice, ids):  # noqa: F811
     ws.clock.advance(60)
-    if cause == "changed":
-        second.put("a.csv", 3)
-    else:
-        second.loads(3, "--mode", "overwrite")
-    second.refuses("a.csv", "a new name")
-    second.pulls(at=[second.put("c.csv", 3 if cause == "changed" else 1), f"{FOLDER}/b.csv"])
+    second.put("a.csv", 3)
+    second.refuses("a.csv", "--on-changed-file")
+    second.pulls("--on-changed-file", choice)
+    assert second.ids() == ids
+
+
+def test_a_file_whose_rows_were_overwritten_loads_again(second):  # noqa: F811
+    second.loads(3, "--mode", "overwrite")
+    second.pulls()
     assert second.ids() == [1, 2, 3]
 
 
-def test_a_path_that_an_ordinary_load_has_read_stops_the_load(zone, weir, minio):
-    minio.create_bucket("landing").put("orders/a.csv", b"id,note\n1,row 1\n")
-    path = zone.declare().put("a.csv", 1)
-    weir.ok("load", path, "--pipeline", zone.pipeline, env=minio.env)
-    new = zone.put("b.csv", 2)
-    zone.refuses("a.csv, which an ordinary load has read", "only new files")
-    zone.pulls(at=[new])
+def test_both_ways_of_loading_know_each_others_files(zone, weir, minio):
+    bucket = minio.create_bucket("landing")
+    bucket.put("orders/a.csv", b"id,note\n1,row 1\n")
+    bucket.put("orders/copy.csv", b"id,note\n2,row 2\n")
+    bucket.put("orders/b.csv", b"id,note\n3,row 3\n")
+
+    def ordinary(name):
+        return "load", f"{FOLDER}/{name}", "--pipeline", zone.pipeline
+
+    zone.declare().put("a.csv", 1)
+    weir.ok(*ordinary("a.csv"), env=minio.env)
+    zone.put("b.csv", 2)
+    assert zone.pulls()["skippedFiles"] == 1
+    assert weir.ok(*ordinary("copy.csv"), env=minio.env)["skippedFiles"] == 1
+    mentions(weir.fails(*ordinary("b.csv"), env=minio.env)["error"], "b.csv", "--via warehouse")
     assert zone.ids() == [1, 2]
-    zone.loads(3, "--mode", "overwrite")
-    zone.pulls(at=[path])
-    assert zone.ids() == [1, 3]
-    refused = weir.fails("load", path, "--pipeline", zone.pipeline, env=minio.env)
-    mentions(refused["error"], "a.csv", "loaded with --via warehouse", "--again")
-    zone.pulls("--again", at=[path])
-    assert zone.ids() == [1, 1, 3]
 
 
 def test_a_pipeline_that_loads_again_does_so_once_even_if_the_answer_is_lost(second, ws):  # noqa: F811

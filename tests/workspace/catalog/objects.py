@@ -74,6 +74,7 @@ class Table(Securable):
     view_definition: str | None = None
     row_filter: Policy | None = None
     loaded_files: set[str] = field(default_factory=set)  # What COPY INTO skips.
+    commits: list = field(default_factory=list, repr=False)
     iceberg: Any = field(default=None, repr=False)  # A managed Iceberg table's current Version.
 
     def find_column(self, name: str) -> Column | None:

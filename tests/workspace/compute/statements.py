@@ -105,6 +105,7 @@ class Statements:
                 statement.catalog,
                 statement.schema,
                 statement.parameters,
+                statement.id,
             )
             statement.chunks, statement.truncated = split(statement, self._settings)
         except SqlError as error:

@@ -112,6 +112,11 @@ class Database:
         markers = ", ".join("?" * len(table.columns))
         self._connection.executemany(f"INSERT INTO {self.name_of(table)} VALUES ({markers})", rows)
 
+    def copy_of(self, table: Table) -> str:
+        name = f"version_{next(self._numbers)}"
+        self.execute(f"CREATE TABLE {name} AS SELECT * FROM {self.name_of(table)}")
+        return name
+
     def drop(self, table: Table) -> None:
         self.execute(f"DROP TABLE IF EXISTS {_storage(table)}")
 

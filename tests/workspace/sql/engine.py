@@ -4,13 +4,15 @@ A rule reads its statement to the end before it looks anything up, and changes t
 after the last thing that can fail. DuckDB's transaction covers the rows.
 """
 
+from dataclasses import replace
+
 from sqlglot import exp
 
 from ..catalog.metastore import DEFAULT_CATALOG, Metastore
 from ..errors import ApiError, not_simulated, syntax_error
 from ..identities import Identities, Identity
 from ..settings import Settings
-from . import alter, copy_into, create, drop, files, grants, merge, show, syntax, writes
+from . import alter, copy_into, create, drop, files, grants, history, merge, show, syntax, writes
 from .cursor import Cursor
 from .database import Database
 from .lexer import Token, tokenize
@@ -42,6 +44,8 @@ _STRICT_RULES = {
     "SHOW TABLES": show.tables,
     "SHOW TBLPROPERTIES": show.properties,
     "LIST": files.list_folder,
+    "RESTORE TABLE": history.restore,
+    "DESCRIBE HISTORY": history.describe,
     "DESCRIBE QUERY": show.query,
     "DESCRIBE": show.describe,
     "DESC": show.describe,
@@ -72,6 +76,7 @@ class Engine:
         catalog: str | None = None,
         schema: str | None = None,
         parameters: Parameters | None = None,
+        statement_id: str | None = None,
     ) -> Result:
         """Raises SqlError for every refusal."""
         session = Session(
@@ -89,7 +94,10 @@ class Engine:
         try:
             with self.database.transaction():
                 self.database.use_time_zone(self._settings.time_zone)
-                return _dispatch(session, tokens) or Result()
+                session = replace(session, keeps_rows=history.writes_rows(tokens))
+                result = _dispatch(session, tokens) or Result()
+            history.record(session, tokens, statement_id)
+            return result
         except ApiError as error:
             raise error.in_sql from None
 

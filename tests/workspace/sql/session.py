@@ -1,6 +1,6 @@
 """What one statement runs with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..catalog.metastore import INFORMATION_SCHEMA, Metastore
 from ..catalog.objects import Catalog, Schema, Securable, Table
@@ -23,6 +23,8 @@ class Session:
     schema: str
     parameters: Parameters
     now: int
+    keeps_rows: bool = False  # Of a table that it writes to, for its history.
+    written: dict[Table, str | None] = field(default_factory=dict)
 
     def qualify(self, kind: type, parts: list[str]) -> list[str]:
         """Completes a name from the statement's default catalog and schema."""
@@ -41,7 +43,9 @@ class Session:
     def writable(self, parts: list[str]) -> Table:
         if [part.lower() for part in parts[-2:-1]] == [INFORMATION_SCHEMA]:
             raise denied("The information schema is read-only.")
-        return self.find(Table, parts, "MODIFY", "SELECT")
+        table = self.find(Table, parts, "MODIFY", "SELECT")
+        self.written[table] = self.database.copy_of(table) if self.keeps_rows else None
+        return table
 
     def touch(self, changed: Securable) -> None:
         changed.touch(self.now, self.caller.name)

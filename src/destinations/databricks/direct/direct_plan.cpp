@@ -156,6 +156,8 @@ Result<DirectPlan> plan_direct(const pipeline::LoadDefinitions& definitions,
   if (plan.learned.source != definitions.saved.source) ++plan.facts.definition_version;
   const std::vector<Sql> stamps = WEIR_TRY(add_stamps(plan, definition, marker));
 
+  const Columns periods = pipeline::period_columns(definition.writing, plan.columns, marker);
+  plan.columns.append_range(periods);
   found.has_volume = true;  // Nothing is staged, so none is needed.
   plan.table = WEIR_TRY(plan_load(definition, plan.columns, found, marker));
   for (ColumnRequest request : matched.requests) {
@@ -166,6 +168,7 @@ Result<DirectPlan> plan_direct(const pipeline::LoadDefinitions& definitions,
         WEIR_TRY(value_for(request, source, folders, fields, definition.source.reading)));
   }
   plan.selection.values.append_range(stamps);
+  plan.selection.values.resize(plan.columns.size(), Sql("NULL"));  // The periods.
   plan.selection.columns = column_names(plan.columns);
   for (size_t i = 0; i < plan.columns.size(); ++i) {
     // A text's length is the table's to check: a cast would cut it silently.

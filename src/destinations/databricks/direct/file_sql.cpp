@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "databricks/exact_values.h"
 #include "destinations/databricks/direct/strict_values.h"
+#include "pipeline/repeats/content.h"
 
 namespace weir::destinations::direct {
 namespace {
@@ -99,6 +100,13 @@ Sql select_values(const Selection& selection) {
   return "SELECT " + Sql::list(items);
 }
 
+Sql identifiers(const std::vector<std::string>& names) {
+  std::vector<Sql> quoted;
+  quoted.reserve(names.size());
+  for (const std::string& name : names) quoted.push_back(Sql::identifier(name));
+  return Sql::list(quoted);
+}
+
 Sql marked(const TableName& table, const std::string& marker) {
   return Sql::verbatim(fmt("/* {} */ ", percent_encode(marker))) + Sql::identifier(table);
 }
@@ -118,7 +126,7 @@ Sql select_edge_lines(const CloudFiles& files, int64_t count, Edge edge) {
 Sql select_digests(const CloudFiles& files) {
   // A file is one value, which has to fit a task's memory.
   return "SELECT path, sha2(content, 256) FROM " + read_files(files, "binaryFile", {}) +
-         " WHERE length <= 268435456";
+         Sql::verbatim(fmt(" WHERE length <= {}", pipeline::largest_shared_file));
 }
 
 Sql count_lines(const CloudFiles& files) {
@@ -177,11 +185,31 @@ Sql forced(const Sql& append) { return append + " COPY_OPTIONS ('force' = 'true'
 
 Sql overwrite_with_files(const TableName& table, const SurveyedFiles& source,
                          const Selection& selection, const std::string& marker) {
-  std::vector<Sql> columns;
-  columns.reserve(selection.columns.size());
-  for (const std::string& column : selection.columns) columns.push_back(Sql::identifier(column));
-  return "INSERT OVERWRITE " + marked(table, marker) + " (" + Sql::list(columns) + ") " +
-         select_values(selection) + from_checked_rows(source);
+  return "INSERT OVERWRITE " + marked(table, marker) + " (" + identifiers(selection.columns) +
+         ") " + select_values(selection) + from_checked_rows(source);
+}
+
+Sql count_nulls(const SurveyedFiles& source, const Selection& selection,
+                const std::vector<std::string>& columns) {
+  std::vector<Sql> counts;
+  counts.reserve(columns.size());
+  for (const std::string& column : columns)
+    counts.push_back("count(*) - count(" + Sql::identifier(column) + ")");
+  return "SELECT " + Sql::list(counts) + " FROM (" + select_values(selection) +
+         from_checked_rows(source) + ") AS r";
+}
+
+Sql select_last_rows(const SurveyedFiles& source, const Selection& selection,
+                     const std::vector<std::string>& keys, const std::string& sequence,
+                     const std::string& marker) {
+  const Sql order = sequence.empty() ? Sql() : Sql::identifier(sequence) + " DESC, ";
+  return Sql::verbatim(fmt("/* {} */ SELECT ", percent_encode(marker))) +
+         identifiers(selection.columns) + " FROM (" + select_values(selection) +
+         ", _metadata.file_path AS _weir_path, _metadata.file_block_start AS _weir_block, "
+         "monotonically_increasing_id() AS _weir_place" +
+         from_checked_rows(source) + ") AS r QUALIFY row_number() OVER (PARTITION BY " +
+         identifiers(keys) + " ORDER BY " + order +
+         "_weir_path DESC, _weir_block DESC, _weir_place DESC) = 1";
 }
 
 }  // namespace weir::destinations::direct

@@ -65,4 +65,13 @@ databricks::Sql forced(const databricks::Sql& append);
 databricks::Sql overwrite_with_files(const TableName& table, const SurveyedFiles& source,
                                      const Selection& selection, const std::string& marker);
 
+/// For each of `columns`, the number of rows in which it is null.
+databricks::Sql count_nulls(const SurveyedFiles& source, const Selection& selection,
+                            const std::vector<std::string>& columns);
+
+/// One row for each key: that of the highest sequence, if one is named, and of those the last.
+databricks::Sql select_last_rows(const SurveyedFiles& source, const Selection& selection,
+                                 const std::vector<std::string>& keys, const std::string& sequence,
+                                 const std::string& marker);
+
 }  // namespace weir::destinations::direct

@@ -47,8 +47,8 @@ class Chooser {
     const TextMap by_bytes = WEIR_TRY(bytes_keys(ask, WEIR_TRY(to_read())));
     WEIR_TRY(skip_held(by_bytes));
     if (!again_) skip_copies(by_bytes);
-    WEIR_TRY(check_not_read_by_weir());
-    WEIR_TRY(check_not_copied());
+    WEIR_TRY(handle_changed());
+    chosen_.forces = !WEIR_TRY(copied(left())).empty();
 
     chosen_.files = WEIR_TRY(to_read());
     for (const std::string& name : left()) {
@@ -118,31 +118,32 @@ class Chooser {
     for (const auto& row : WEIR_TRY(ask(select_digests(files))).rows) {
       const std::string name = row.at(0).substr(std::min(row.at(0).size(), files.folder.size()));
       if (files.stamps.contains(name) && !skipped_.contains(name))
-        keys[name] = "sha256-" + row.at(1) + pipeline::folder_values_suffix({row.at(0)});
+        keys[name] = pipeline::shared_content(row.at(1), row.at(0));
     }
     return keys;
   }
 
-  /// An ordinary load knows a file by a fingerprint that the warehouse cannot compute, so it is
-  /// open whether what lies at such a path now is what the table holds.
-  Status check_not_read_by_weir() const {
+  /// Those that are left, and whose path the table holds other bytes of.
+  Status handle_changed() {
     if (!adds_to_table_) return {};
     std::vector<std::string> paths;
     for (const std::string& name : left()) paths.push_back(path_of(name));
-    auto loaded =
+    const auto loaded =
         WEIR_TRY(pipeline::LandingStore(context_.database, definition_.name).with_names(paths));
-    std::erase_if(loaded, std::mem_fn(&pipeline::LoadedFile::was_read_by_warehouse));
     const auto standing = WEIR_TRY(standing_for(loaded));
-    std::set<std::string> held;
+    const auto wish = definition_.source.on_changed_file.value_or(pipeline::OnChangedFile::fail);
     for (const pipeline::LoadedFile& file : loaded) {
-      if (standing.contains(file.position)) held.insert(file.name);
+      if (!standing.contains(file.position) || wish == pipeline::OnChangedFile::append) continue;
+      const std::string reason =
+          fmt("may have changed since run {} loaded it", standing.at(file.position).landing.run_id);
+      if (wish != pipeline::OnChangedFile::ignore) {
+        return fail(
+            ErrorKind::bad_data, fmt("{} {}", file.name, reason),
+            "Pass --on-changed-file append to add all its rows, or ignore to leave it out.");
+      }
+      skip(file.name.substr(listed_.folder.size()), "it " + reason);
     }
-    if (held.empty()) return {};
-    return fail(ErrorKind::unsupported,
-                fmt("--via warehouse cannot tell whether the table holds {}, which an ordinary "
-                    "load has read",
-                    listed({held.begin(), held.end()})),
-                "Name only new files, or move those out of the folder.");
+    return {};
   }
 
   /// The paths of those that COPY INTO has loaded into this table.
@@ -156,17 +157,6 @@ class Chooser {
     return paths;
   }
 
-  Status check_not_copied() const {
-    const std::set<std::string> paths = WEIR_TRY(copied(left()));
-    if (paths.empty()) return {};
-    return fail(ErrorKind::unsupported,
-                fmt("--via warehouse cannot append {}: COPY INTO loads a path once, and what it "
-                    "loaded from there has "
-                    "since been changed or overwritten",
-                    listed({paths.begin(), paths.end()})),
-                "To append all the rows that are there now, give such a file a new name.");
-  }
-
   /// Too many to name are read as their folder, if COPY INTO skips just those that it should.
   Result<CloudFiles> to_read() const {
     CloudFiles files = listed_;
@@ -174,7 +164,7 @@ class Chooser {
       files.names = std::move(names);
       return files;
     }
-    if (files.is_whole_folder &&
+    if (files.is_whole_folder && (!chosen_.forces || skipped_.empty()) &&
         WEIR_TRY(copied({skipped_.begin(), skipped_.end()})).size() == skipped_.size())
       return files;
     return cannot(
@@ -209,9 +199,10 @@ Status record_new_files(const pipeline::Context& context, const pipeline::Defini
     if (appends && file.content.starts_with("listed-"))
       entries.push_back({copied_key(table_id, file.name), file.name});
   }
-  const pipeline::Placement placement{
-      pipeline::place_of(definition),
-      appends && !is_new_table ? pipeline::Replaces::nothing : pipeline::Replaces::everything};
+  const pipeline::Placement placement{pipeline::place_of(definition),
+                                      is_new_table
+                                          ? pipeline::Replaces::everything
+                                          : pipeline::replaced_by(definition, definition.mode())};
   return pipeline::LandingStore(context.database, definition.name).save(run_id, placement, entries);
 }
 

@@ -16,10 +16,11 @@ struct NewFiles {
   std::vector<pipeline::LoadedFile> entries;  // To be recorded for them.
   int64_t skipped = 0;
   std::vector<std::string> notes;
+  bool forces = false;  // COPY INTO has seen one of their paths, and would skip it.
 };
 
 /// Leaves out the files whose bytes an append's table holds, and a second copy of any, unless
-/// `again`. Fails for a file that is new, and that COPY INTO would skip all the same.
+/// `again`. A file that has changed is treated as `onChangedFile` says, and fails by default.
 Result<NewFiles> choose_new_files(const pipeline::Context& context,
                                   const pipeline::Definition& definition, const Ask& ask,
                                   CloudFiles listed, const Found& found, bool again);

@@ -9,6 +9,7 @@
 #include "destinations/databricks/direct/survey.h"
 #include "destinations/databricks/landing.h"
 #include "destinations/databricks/schema/alteration.h"
+#include "pipeline/changes/marks.h"
 #include "pipeline/run_store.h"
 
 namespace weir::destinations::direct {
@@ -63,6 +64,7 @@ class WarehouseSource final : public pipeline::Source {
     plan_ = WEIR_TRY(plan_direct(scope_->definitions, request.options.types, files_, found_,
                                  facts_of(run, identity()), context().settings.marker));
     rows_ = WEIR_TRY(check_rows(asker(), files_, plan_.selection));
+    if (definition().writing.is_keyed()) WEIR_TRY(check_keys());
     WEIR_TRY(check_unchanged(asker(), request.files, files_.files));
     if (rows_ == 0 && !(request.options.allow_empty && found_.table)) {
       run.add(Level::warning, no_rows_warning(run));
@@ -81,7 +83,7 @@ class WarehouseSource final : public pipeline::Source {
     for (const databricks::Sql& statement : plan_.table.before_staging)
       steps.push_back(statement.text());
     steps.append_range(plan_.table.table_steps());
-    steps.push_back(load_sql(run.id));
+    steps.push_back(load_sql(facts));
     const bool has_warnings = !run.texts(Level::warning).empty();
     steps.append_range(WEIR_TRY(describe_sync(
         context(), {definition(), context().settings, facts, plan_.columns, rows_, has_warnings},
@@ -116,17 +118,18 @@ class WarehouseSource final : public pipeline::Source {
   const pipeline::Definition& definition() const { return scope_->definitions.effective; }
   const TableName& table() const { return databricks_target(definition()).name; }
   bool appends() const { return definition().mode() == pipeline::WriteMode::append; }
+  bool is_forced() const { return again() || chosen_.forces; }
   bool again() const { return scope_->request.again || definition().source.loads_again; }
 
   Result<pipeline::Written> load_files(pipeline::Journal& journal) {
     const std::string& run_id = journal.facts().run_id;
     LoadIntent intent{.rows = rows_,
-                      .sql = load_sql(run_id),
-                      .can_repeat = appends() && !again(),
+                      .sql = load_sql(journal.facts()),
+                      .can_repeat = appends() && !is_forced(),
                       .marker = run_id};
     if (found_.table && appends())
       intent.rows_before = WEIR_TRY(count_table(*connection_, table()));
-    if (found_.table && !appends())
+    if (found_.table && definition().mode() == pipeline::WriteMode::overwrite)
       WEIR_TRY(check_overwrite(*connection_, table(), context().settings, journal, intent.rows));
     for (const databricks::Sql& statement : plan_.table.before_staging)
       WEIR_TRY(connection_->warehouse.execute(statement));
@@ -139,9 +142,9 @@ class WarehouseSource final : public pipeline::Source {
 
     if (rows_ > intent.rows && appends())
       journal.note(skipped_note(rows_ - intent.rows, rows_, files_.files.names.size()));
-    rows_ = intent.rows;
+    if (!definition().writing.is_keyed()) rows_ = intent.rows;
     if (found_.table && appends() && rows_ > 0) warn_of_doubles(journal);
-    return pipeline::Written{rows_, {.name = table().qualified()}, intent.changes};
+    return intent.written(table());
   }
 
   /// Only for its own overwrites can the warehouse tell which files were read.
@@ -167,10 +170,42 @@ class WarehouseSource final : public pipeline::Source {
     };
   }
 
-  std::string load_sql(const std::string& run_id) const {
+  /// A null key changes the table's constraints, and the keys of earlier deletes are known only by
+  /// digests that the warehouse cannot compute.
+  Status check_keys() const {
+    const pipeline::Writing& writing = definition().writing;
+    std::vector<std::string> columns = writing.keys;
+    if (!writing.sequence.empty()) columns.push_back(writing.sequence);
+    if (!writing.sequence.empty() && WEIR_TRY(pipeline::has_marks(context(), definition().name)))
+      return cannot(
+          "tell a late row from a new one, since earlier runs deleted keys by their sequence");
+    const TextRows nulls = WEIR_TRY(asker()(count_nulls(files_, plan_.selection, columns)));
+    for (size_t i = 0; i < columns.size(); ++i) {
+      if (WEIR_TRY(nulls.number(i)) > 0)
+        return cannot(fmt("merge by column {}, which is empty in some rows", columns[i]));
+    }
+    return {};
+  }
+
+  databricks::Sql merge_files(const pipeline::RunFacts& facts) const {
+    const pipeline::Writing& writing = definition().writing;
+    const bool has_events = writing.mode == pipeline::WriteMode::history;
+    databricks::Sql rows =
+        select_last_rows(files_, plan_.selection, writing.keys, writing.sequence, facts.run_id);
+    if (has_events)
+      rows = "SELECT *, 0 AS " + databricks::Sql::identifier(event_column) + " FROM (" + rows +
+             ") AS u";
+    return load_statement(definition(),
+                          {.columns = plan_.table.cast_to, .has_events = has_events, .query = rows},
+                          facts, context().settings.marker);
+  }
+
+  std::string load_sql(const pipeline::RunFacts& facts) const {
+    const std::string& run_id = facts.run_id;
+    if (definition().writing.is_keyed()) return merge_files(facts).text();
     if (!appends()) return overwrite_with_files(table(), files_, plan_.selection, run_id).text();
     const databricks::Sql append = append_files(table(), files_, plan_.selection, run_id);
-    return (again() ? forced(append) : append).text();
+    return (is_forced() ? forced(append) : append).text();
   }
 
   const pipeline::RunScope* scope_ = nullptr;

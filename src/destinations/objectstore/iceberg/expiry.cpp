@@ -2,8 +2,13 @@
 
 #include <algorithm>
 
+#include <array>
+#include <ranges>
+#include <set>
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/wording.h"
+#include "destinations/objectstore/iceberg/old_metadata.h"
 #include "destinations/objectstore/place.h"
 #include "iceberg/table/commit.h"
 #include "iceberg/table/history.h"
@@ -17,9 +22,43 @@ namespace {
 /// Another engine's write may be under way for this long before its commit names its files.
 constexpr int64_t youngest_orphan_ms = 86'400'000;
 
+/// The snapshots that the table's latest metadata files have, and that it has lost since.
+Result<std::vector<iceberg::Snapshot>> lately_expired(storage::ObjectStore& store,
+                                                      const iceberg::TableMetadata& table) {
+  std::vector<iceberg::Snapshot> lost;
+  for (const auto& entry : table.metadata_log | std::views::reverse | std::views::take(10)) {
+    if (WEIR_TRY(store.size_of(entry.file)).value_or(0) == 0) continue;
+    for (iceberg::Snapshot& snapshot :
+         WEIR_TRY(iceberg::read_table(store, entry.file)).metadata.snapshots) {
+      if (table.find_snapshot(snapshot.id) == nullptr &&
+          !std::ranges::contains(lost, snapshot.id, &iceberg::Snapshot::id))
+        lost.push_back(std::move(snapshot));
+    }
+  }
+  return lost;
+}
+
+/// The emptied versions of a path table that no writer can still be about to create. A writer
+/// checks that its base is there, so one that follows a whole version has to stay.
+std::vector<std::string> spent_versions(const iceberg::PathCatalog& path,
+                                        const std::vector<storage::ObjectInfo>& present) {
+  std::set<int64_t> whole;
+  for (const storage::ObjectInfo& object : present) {
+    if (object.size > 0) whole.insert(path.version_of(object.location).value_or(-1));
+  }
+  std::vector<std::string> spent;
+  for (const storage::ObjectInfo& object : present) {
+    const auto version = path.version_of(object.location);
+    if (version && object.size == 0 && !whole.contains(*version - 1) &&
+        object.modified_ms < now_ms() - iceberg::emptied_version_life_ms)
+      spent.push_back(object.location);
+  }
+  return spent;
+}
+
 /// Removes the files in the table's folders that its snapshots no longer need.
 Status sweep(TableSite& site, const OpenTable& table, const iceberg::TableMetadata& before,
-             const std::vector<iceberg::Snapshot>& expired, int64_t cutoff_ms, Upkeep& upkeep) {
+             std::vector<iceberg::Snapshot> expired, const Expiry& expiry, Upkeep& upkeep) {
   // Listed first, so that a file which a later commit brings is either unseen or known to be
   // needed.
   const auto present =
@@ -31,6 +70,7 @@ Status sweep(TableSite& site, const OpenTable& table, const iceberg::TableMetada
   const iceberg::TableMetadata& now = latest->metadata;
   const auto needed =
       WEIR_TRY(iceberg::files_of(*table.store, now, now.snapshots, iceberg::Purpose::keep));
+  if (expiry.erases) expired.append_range(WEIR_TRY(lately_expired(*table.store, now)));
   const auto released =
       WEIR_TRY(iceberg::files_of(*table.store, before, expired, iceberg::Purpose::remove));
 
@@ -48,16 +88,42 @@ Status sweep(TableSite& site, const OpenTable& table, const iceberg::TableMetada
            (parent_folder(file) == storage::normalize(now.metadata_folder()) &&
             file.ends_with(".avro"));
   };
+  const std::string own_mark = owner_mark(site.context, site.definition.name);
   std::vector<std::string> doomed;
-  for (const auto& [file, size, modified_ms, version] : present) {
-    if (needed.contains(file)) continue;
-    const bool is_orphan = !released.contains(file) && could_be_orphan(file) &&
-                           modified_ms < std::min(cutoff_ms, now_ms() - youngest_orphan_ms);
-    if (is_orphan || released.contains(file)) doomed.push_back(file);
-    upkeep.orphans_removed += is_orphan ? 1 : 0;
+  std::vector<std::string> young;
+  for (const storage::ObjectInfo& object : present) {
+    const std::string& file = object.location;
+    if (needed.contains(file) || (!released.contains(file) && !could_be_orphan(file))) continue;
+    const bool is_old =
+        object.modified_ms < std::min(expiry.cutoff_ms, now_ms() - youngest_orphan_ms);
+    if (path.version_of(file)) {
+      if (object.size > 0 && is_old) WEIR_TRY(table.store->put(file, ""));
+    } else if (released.contains(file) || is_old ||
+               (expiry.erases && file_name(file).contains(own_mark))) {
+      doomed.push_back(file);
+      upkeep.orphans_removed += released.contains(file) ? 0 : 1;
+    } else {
+      young.push_back(file);
+    }
+  }
+  if (expiry.erases && !young.empty()) {
+    upkeep.warnings.push_back(
+        fmt("left {} that no snapshot names, such as {}, since another engine may be about to "
+            "commit what is less than a day old",
+            count_of(std::ssize(young), "file"), young.front()));
   }
   upkeep.files_removed = std::ssize(doomed);
-  return iceberg::remove_all(*table.store, doomed);
+  // Each goes before the file that names it, so whatever a crash leaves can still be found.
+  std::array<std::vector<std::string>, 3> stages;
+  for (const std::string& file : doomed)
+    stages.at(released.manifest_lists.contains(file) ? 2 : released.manifests.count(file))
+        .push_back(file);
+  for (const auto& stage : stages) WEIR_TRY(iceberg::remove_all(*table.store, stage));
+  WEIR_TRY(iceberg::remove_all(*table.store, spent_versions(path, present)));
+  if (expiry.erases)
+    WEIR_TRY(table.store->tidy(now.data_folder(),
+                               own_mark));  // A partition's folder is named by its value.
+  return trim_metadata(site, table, 2, /*thorough=*/true);
 }
 
 /// The snapshot that the catalog's readers see of a table that was only registered.
@@ -73,7 +139,7 @@ Result<std::optional<iceberg::SnapshotId>> registered_snapshot(const TableSite& 
 
 }  // namespace
 
-Status expire(TableSite& site, OpenTable& table, int64_t cutoff_ms, Upkeep& upkeep) {
+Status expire(TableSite& site, OpenTable& table, const Expiry& expiry, Upkeep& upkeep) {
   if (table.is_managed() && site.is_databricks(table.entry->secret)) {
     upkeep.warnings.emplace_back(
         "Unity Catalog expires a managed table's snapshots and removes its files itself, so "
@@ -87,7 +153,7 @@ Status expire(TableSite& site, OpenTable& table, int64_t cutoff_ms, Upkeep& upke
   std::vector<iceberg::Snapshot> expired;
   const auto prepare = [&](const iceberg::Table& current) -> Result<iceberg::TableChange> {
     before = current.metadata;
-    expired = iceberg::expirable(before, cutoff_ms, now_ms());
+    expired = iceberg::expirable(before, expiry.cutoff_ms, now_ms());
     spared_registered =
         std::erase_if(expired, [&](const auto& old) { return old.id == registered; }) > 0;
     if (expired.empty()) return iceberg::TableChange{};
@@ -124,7 +190,7 @@ Status expire(TableSite& site, OpenTable& table, int64_t cutoff_ms, Upkeep& upke
                            : "the table has gc.enabled=false, so no file was removed");
     return {};
   }
-  return sweep(site, table, before, expired, cutoff_ms, upkeep);
+  return sweep(site, table, before, expired, expiry, upkeep);
 }
 
 }  // namespace weir::destinations

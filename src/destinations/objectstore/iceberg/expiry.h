@@ -5,8 +5,14 @@
 
 namespace weir::destinations {
 
-/// Removes the snapshots from before `cutoff_ms`, then the files that none needs. Requires the
+struct Expiry {
+  int64_t cutoff_ms = 0;
+  /// Also finishes what an expiry that was cut short left, and warns of any file that has to stay.
+  bool erases = false;
+};
+
+/// Removes the snapshots from before the cutoff, then the files that none needs. Requires the
 /// pipeline's lease.
-Status expire(TableSite& site, OpenTable& table, int64_t cutoff_ms, Upkeep& upkeep);
+Status expire(TableSite& site, OpenTable& table, const Expiry& expiry, Upkeep& upkeep);
 
 }  // namespace weir::destinations

@@ -6,9 +6,12 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "destinations/objectstore/catalog_messages.h"
+#include "destinations/objectstore/erase.h"
 #include "destinations/objectstore/iceberg/iceberg_columns.h"
+#include "destinations/objectstore/iceberg/iceberg_editor.h"
 #include "destinations/objectstore/iceberg/iceberg_write.h"
 #include "destinations/objectstore/iceberg/maintenance.h"
+#include "destinations/objectstore/iceberg/old_metadata.h"
 #include "destinations/objectstore/iceberg/own_table.h"
 #include "destinations/objectstore/iceberg/registration.h"
 #include "destinations/objectstore/iceberg/run_stamp.h"
@@ -60,15 +63,10 @@ Result<PartitionKeys> partitions_added(TableSite& site, const pipeline::Run& run
   if (snapshot == nullptr) return fail(ErrorKind::not_found, "the run's snapshot is gone");
   if (overwrites && !snapshot->summary.contains("replace-partitions")) return std::nullopt;
   std::vector<std::string> keys;
-  for (const iceberg::ManifestFile& manifest :
-       WEIR_TRY(iceberg::read_manifest_list(*open->store, *snapshot))) {
-    if (manifest.added_by != id || manifest.holds_deletes) continue;
-    for (const iceberg::ManifestEntry& entry :
-         WEIR_TRY(iceberg::read_manifest(*open->store, open->table.metadata, manifest))) {
-      if (entry.status == iceberg::EntryStatus::added && entry.snapshot == id &&
-          !file_name(entry.file.path).contains(carried_mark))
-        keys.push_back(fmt("{} {}", entry.file.spec_id, iceberg::key_of(entry.file.partition)));
-    }
+  for (const iceberg::DataFile& file :
+       WEIR_TRY(iceberg::files_added_by(*open->store, open->table.metadata, *snapshot))) {
+    if (!file_name(file.path).contains(carried_mark))
+      keys.push_back(fmt("{} {}", file.spec_id, iceberg::key_of(file.partition)));
   }
   return keys;
 }
@@ -119,6 +117,11 @@ class IcebergDestination final : public StoreDestination {
     OpenTable table = WEIR_TRY(open_for_writing(site(), seen, delta, journal));
     Result<pipeline::Written> written = write_snapshot(site(), table, delta, journal);
     if (table.entry) note_outcome(table, written, journal.facts().run_id);
+    if (!written) return written;
+    if (const Status moved = trash_replaced_table(site(), table.table); !moved)
+      journal.warn("the replaced table's files are still there, until the next run: " +
+                   moved.error().describe());
+    best_effort("removing old metadata", trim_metadata(site(), table));
     return written;
   }
 
@@ -212,6 +215,11 @@ class IcebergDestination final : public StoreDestination {
         request.needs, request.scratch, context().cancellation);
   }
 
+  Result<pipeline::RowEditor*> editor() override {
+    if (!editor_) editor_ = make_iceberg_editor(site());
+    return editor_.get();
+  }
+
   Result<pipeline::Snapshots> snapshots() override {
     pipeline::Snapshots found;
     const auto open = WEIR_TRY(open_for_reading(site(), found.warnings));
@@ -227,7 +235,9 @@ class IcebergDestination final : public StoreDestination {
     return found;
   }
 
-  Result<pipeline::Upkeep> compact() override { return compact_table(site()); }
+  Result<pipeline::Upkeep> compact(pipeline::Compaction effort) override {
+    return compact_table(site(), effort);
+  }
   Result<pipeline::Upkeep> expire(int64_t cutoff_ms) override {
     return expire_snapshots(site(), cutoff_ms);
   }
@@ -279,11 +289,13 @@ class IcebergDestination final : public StoreDestination {
                 : error);
     best_effort("recording a commit", written ? remember_commit(site(), table) : site().save());
   }
+
+  std::unique_ptr<pipeline::RowEditor> editor_;
 };
 
 class IcebergTarget final : public ObjectStoreTarget {
  public:
-  Traits traits() const override { return {.merges_whole_rows = true}; }
+  Traits traits() const override { return {.has_snapshots = true, .merges_whole_rows = true}; }
 
   Status validate(const pipeline::Definition& definition) const override {
     WEIR_TRY(ObjectStoreTarget::validate(definition));

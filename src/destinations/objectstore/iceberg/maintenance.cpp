@@ -25,11 +25,17 @@ Result<Upkeep> maintain(TableSite& site, const std::function<Status(OpenTable&, 
   return upkeep;
 }
 
-Status compact(TableSite& site, OpenTable& table, Upkeep& upkeep) {
+Status compact(TableSite& site, pipeline::Compaction effort, OpenTable& table, Upkeep& upkeep) {
+  const bool is_routine = effort == pipeline::Compaction::routine;
+  // Unity Catalog looks after these itself.
+  if (is_routine && table.is_managed() && site.is_databricks(table.entry->secret)) return {};
   const TableMetadata base = table.table.metadata;
   const iceberg::Snapshot* snapshot = WEIR_TRY(commit_rewrite(
-      site, table, WEIR_TRY(check_writable(site, base, {})),
-      [&](iceberg::WriteTarget& target) { return iceberg::compact_files(target, base); }));
+      site, table, WEIR_TRY(check_writable(site, base, {})), [&](iceberg::WriteTarget& target) {
+        return iceberg::compact_files(
+            target, base,
+            is_routine ? iceberg::Compaction::routine : iceberg::Compaction::thorough);
+      }));
   if (snapshot == nullptr) return {};
   upkeep.files_added = snapshot->figure("added-data-files").value_or(0);
   upkeep.files_removed = snapshot->figure("deleted-data-files").value_or(0);
@@ -64,13 +70,13 @@ Status make_current(TableSite& site, OpenTable& table, iceberg::SnapshotId snaps
 
 }  // namespace
 
-Result<Upkeep> compact_table(TableSite& site) {
-  return maintain(site, std::bind_front(compact, std::ref(site)));
+Result<Upkeep> compact_table(TableSite& site, pipeline::Compaction effort) {
+  return maintain(site, std::bind_front(compact, std::ref(site), effort));
 }
 
 Result<Upkeep> expire_snapshots(TableSite& site, int64_t cutoff_ms) {
   return maintain(site, [&](OpenTable& table, Upkeep& upkeep) {
-    return expire(site, table, cutoff_ms, upkeep);
+    return expire(site, table, {cutoff_ms}, upkeep);
   });
 }
 

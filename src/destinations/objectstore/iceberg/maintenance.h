@@ -13,7 +13,7 @@ namespace weir::destinations {
 
 using pipeline::Upkeep;
 
-Result<Upkeep> compact_table(TableSite& site);
+Result<Upkeep> compact_table(TableSite& site, pipeline::Compaction effort);
 Result<Upkeep> expire_snapshots(TableSite& site, int64_t cutoff_ms);
 Result<Upkeep> roll_table_back(TableSite& site, iceberg::SnapshotId snapshot);
 

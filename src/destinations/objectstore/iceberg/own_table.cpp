@@ -7,7 +7,9 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "destinations/objectstore/catalog_messages.h"
+#include "destinations/objectstore/erase.h"
 #include "destinations/objectstore/iceberg/iceberg_write.h"
+#include "destinations/objectstore/iceberg/old_metadata.h"
 #include "destinations/objectstore/observation.h"
 #include "destinations/objectstore/ownership.h"
 #include "destinations/objectstore/place.h"
@@ -66,6 +68,7 @@ Result<OpenTable> through_catalog(TableSite& site, iceberg::Table table) {
 Result<pipeline::TableRef> change_own_table(TableSite& site,
                                             const std::function<Status(OpenTable&)>& change) {
   OpenTable table = WEIR_TRY(open_for_maintenance(site));
+  WEIR_TRY(trash_replaced_table(site, table.table));
   const std::string before = table.table.metadata_location;
   WEIR_TRY(change(table));
   if (site.record->registered && table.table.metadata_location != before) {
@@ -73,6 +76,7 @@ Result<pipeline::TableRef> change_own_table(TableSite& site,
     WEIR_TRY(site.save());
   }
   WEIR_TRY(remember_commit(site, table));
+  best_effort("removing old metadata", trim_metadata(site, table));
   return table.reference(table.table.metadata.head());
 }
 

@@ -38,6 +38,14 @@ const iceberg::Snapshot* snapshot_of_write(const TableSite& site,
   return nullptr;
 }
 
+TextMap undo_stamp(const TableSite& site, const std::string& run_id) {
+  return {{site.context.settings.marker + ".undoes", run_id}};
+}
+
+std::string undone_run(const TableSite& site, const iceberg::Snapshot& snapshot) {
+  return stamp_value(site, snapshot, ".undoes");
+}
+
 std::optional<pipeline::Run> stamped_run(const TableSite& site, const OpenTable& table,
                                          const iceberg::Snapshot& snapshot) {
   const auto in = JsonReader::parse(stamp_value(site, snapshot, ".run"));
@@ -46,13 +54,15 @@ std::optional<pipeline::Run> stamped_run(const TableSite& site, const OpenTable&
                        .pipeline = site.definition.name,
                        .definition_version = site.definition.version,
                        .status = pipeline::RunStatus::success,
+                       .mode = undone_run(site, snapshot).empty() ? "" : pipeline::undo_mode,
                        .source = "the table's history",
                        .fingerprint = (*in)["input"].text_or("unknown"),
                        .idempotency_key = (*in)["key"].maybe_text(),
                        .started_ms = snapshot.timestamp_ms,
                        .finished_ms = snapshot.timestamp_ms,
                        .written = {(*in)["rows"].integer_or(0), table.reference(snapshot.id)},
-                       .counts = {.read = (*in)["rows"].integer_or(0)}};
+                       .counts = {.read = (*in)["rows"].integer_or(0)},
+                       .undoes = undone_run(site, snapshot)};
 }
 
 Result<std::vector<pipeline::Run>> unrecorded_runs(const TableSite& site, const OpenTable& table) {

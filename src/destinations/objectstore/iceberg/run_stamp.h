@@ -24,4 +24,8 @@ std::optional<pipeline::Run> stamped_run(const TableSite& site, const OpenTable&
 /// `Destination::missed_runs`.
 Result<std::vector<pipeline::Run>> unrecorded_runs(const TableSite& site, const OpenTable& table);
 
+/// What marks the snapshot that takes back a run, and that run's id in a snapshot. Empty in others.
+TextMap undo_stamp(const TableSite& site, const std::string& run_id);
+std::string undone_run(const TableSite& site, const iceberg::Snapshot& snapshot);
+
 }  // namespace weir::destinations

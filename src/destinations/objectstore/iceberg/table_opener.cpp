@@ -53,9 +53,18 @@ class Opener {
  private:
   bool is_managed() const { return seen_.situation.wanted == CatalogMode::managed; }
 
+  /// A catalog's entry for the old table would be left without its file, whereas a table that
+  /// starts again at version 1 has one of that name.
+  bool replaces_in_place() const {
+    return seen_.situation.delete_before_write && seen_.by_path &&
+           seen_.by_path->metadata.moved_from.empty() && seen_.plan.writes_by_path() &&
+           !site_.is_guarded() && !site_.record->registered;
+  }
+
   Status clear_the_way() {
     TableRecord& record = site_.record;
-    if (!is_managed() &&
+    if (seen_.by_path) WEIR_TRY(trash_replaced_table(site_, *seen_.by_path));
+    if (!is_managed() && !replaces_in_place() &&
         (seen_.situation.delete_before_write || record->erasing == site_.location)) {
       WEIR_TRY(erase_before_write(site_, seen_, journal_));
     }
@@ -98,6 +107,9 @@ class Opener {
   }
 
   Result<OpenTable> by_path() {
+    if (replaces_in_place())
+      return OpenTable{WEIR_TRY(in_place_of(site_, *seen_.by_path, WEIR_TRY(new_table(false)))),
+                       WEIR_TRY(site_.path_catalog()), WEIR_TRY(site_.store())};
     if (seen_.by_path) return existing_by_path(site_, *seen_.by_path);
     if (!seen_.other_files.empty()) return foreign_files(site_.location, seen_.other_files);
     return OpenTable{{iceberg::initial_metadata(WEIR_TRY(new_table(false)))},

@@ -51,7 +51,9 @@ Result<Fate> fate_in(TableSite& site, const std::optional<OpenTable>& open,
                      const WriteIntent& intent) {
   if (!open) return intent.attempt && intent.creates_table ? Fate::pending : Fate::lost;
   const iceberg::TableMetadata& table = open->table.metadata;
-  if (table.uuid != intent.table_uuid) return Fate::lost;
+  if (table.uuid != intent.table_uuid)
+    return intent.attempt && open->table.metadata_location == intent.replaces ? Fate::pending
+                                                                              : Fate::lost;
   if (snapshot_of_write(site, table, intent.write_id) != nullptr) return Fate::landed;
   Fate fate = intent.attempt
                   ? iceberg::fate_of(table, intent.attempt->snapshot, intent.attempt->parent)
@@ -85,7 +87,8 @@ WriteIntent WriteIntent::for_table(const OpenTable& table) {
           .metadata_folder = metadata.metadata_folder(),
           .base = metadata.head(),
           .through_catalog = table.entry.has_value(),
-          .creates_table = table.table.metadata_location.empty()};
+          .creates_table = table.table.metadata_location.empty(),
+          .replaces = metadata.head() ? "" : table.table.metadata_location};
 }
 
 Result<WriteIntent> WriteIntent::parse(const std::string& detail) {
@@ -97,7 +100,8 @@ Result<WriteIntent> WriteIntent::parse(const std::string& detail) {
                      .through_catalog = in["throughCatalog"].boolean(),
                      .creates_table = in["createsTable"].boolean(),
                      .rows = in["rows"].integer(),
-                     .is_from_backup = in["fromBackup"].boolean_or(false)};
+                     .is_from_backup = in["fromBackup"].boolean_or(false),
+                     .replaces = in["replaces"].text_or("")};
   if (in["baseId"].present()) intent.base = {in["baseId"].integer()};
   if (in["snapshotId"].present())
     intent.attempt = Attempt{.snapshot = {in["snapshotId"].integer()}};
@@ -115,6 +119,7 @@ std::string WriteIntent::serialize() const {
                {"createsTable", creates_table},
                {"rows", rows}};
   if (is_from_backup) json["fromBackup"] = true;
+  put_unless_empty(json, "replaces", replaces);
   if (base) json["baseId"] = base->value;
   if (attempt) json["snapshotId"] = attempt->snapshot.value;
   if (attempt && attempt->parent) json["parentId"] = attempt->parent->value;

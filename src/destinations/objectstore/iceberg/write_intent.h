@@ -26,6 +26,8 @@ struct WriteIntent {
   std::optional<Attempt> attempt;  // Set while one may be under way.
   int64_t rows = 0;
   bool is_from_backup = false;  // The write went on after this was saved.
+  /// The metadata file that a first snapshot follows. It may be of a table that this one replaces.
+  std::string replaces;
 
   static WriteIntent for_table(const OpenTable& table);
   static Result<WriteIntent> parse(const std::string& detail);
