@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bench import (
     appends,
+    churn,
     files_tap,
     find,
     json_lines,
@@ -28,6 +29,7 @@ BENCHMARKS: dict[str, Callable[[Settings], None]] = {
     "merge": merge.run,
     "ranges": ranges.run,
     "appends": appends.run,
+    "churn": churn.run,
     "files_tap": files_tap.run,
     "json_lines": json_lines.run,
     "stages": stages.run,

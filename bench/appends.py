@@ -30,6 +30,10 @@ def run(settings: Settings) -> None:
             location = json.loads(runs[str(number)][-1][1])["table"]["metadataLocation"]
             appends = number + NEIGHBOURS
             tables.check(location, source.rows * appends, source.amount * appends)
+        metadata = old / "weir/store/orders/metadata"
+        kept = tables.bytes_under(metadata) / 1e6
+        measure([settings.weir, "table", "expire", "orders", "--older-than", "0s"], old)
+        left = tables.bytes_under(metadata) / 1e6
 
     around = {
         f"Around append {number:,}": [cost for cost, _ in runs[str(number)]] for number in homes
@@ -37,7 +41,11 @@ def run(settings: Settings) -> None:
     title = f"Appends of {ROWS_PER_APPEND} rows, with no maintenance between them."
     first, last = (cost.wall_seconds for cost in tables.summarise(title, around).values())
     report.table(
-        f"Weir's target, which is set for {STANDARD_APPENDS:,} appends.",
+        f"Weir's targets, which are set for {STANDARD_APPENDS:,} appends.",
         ["Measure", "Result", "Target", "Verdict"],
-        [report.at_most(f"Append {late:,} against append {EARLY}", last / first, 2, "x")],
+        [
+            report.at_most(f"Append {late:,} against append {EARLY}", last / first, 2, "x"),
+            report.at_most("Metadata after them", kept, 50, " MB"),
+            report.at_most("The same after an expiry", left, 5, " MB"),
+        ],
     )

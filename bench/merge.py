@@ -1,6 +1,7 @@
-"""Changed and new orders merged into a table: Weir beside PyIceberg's upsert."""
+"""Changed and new orders merged into a table: Weir beside PyIceberg and delta-rs."""
 
 import json
+import subprocess
 import sys
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,7 +12,7 @@ import duckdb
 
 from bench import orders, report, tables
 from bench.columns import COLUMNS
-from bench.harness import Cost, Settings, in_turn, measure
+from bench.harness import ROOT, BenchmarkError, Cost, Settings, in_turn, measure
 from bench.loaders import Source
 
 STANDARD_TABLE_ROWS = 1_000_000
@@ -75,6 +76,43 @@ def _with_pyiceberg(settings: Settings, case: Case) -> Cost:
         return cost
 
 
+def _with_delta_rs(settings: Settings, python: Path, case: Case) -> Cost:
+    with settings.scratch() as folder:
+        peer: list[str | Path] = [python, "-m", "bench.peers.delta_rs"]
+        measure([*peer, "load", case.table, folder / "table"], folder)
+        cost, _ = measure([*peer, "merge", case.changes, folder / "table"], folder)
+        totals = measure([*peer, "check", case.changes, folder / "table"], folder)[1].split()
+        if (int(totals[0]), Decimal(totals[1])) != (case.rows, case.amount):
+            raise BenchmarkError(f"the table of delta-rs has the totals {totals}")
+        return cost
+
+
+def _delta_rs_python() -> Path:
+    """Its packages do not fit beside those of the tests."""
+    script = "root=$PWD && source tools/environments.sh && environment delta"
+    found = subprocess.run(["bash", "-c", script], cwd=ROOT, check=True, stdout=subprocess.PIPE)
+    return Path(found.stdout.decode().strip()) / "bin/python"
+
+
+def _large_merges(settings: Settings, case: Case) -> list[list[str]]:
+    costs, written = {}, {}
+    for version in ("2", "3"):
+        with settings.scratch() as home:
+            measure([*tables.load_command(settings, case.table), "--format-version", version], home)
+            before = tables.bytes_under(home / "weir/store")
+            command = [*tables.load_command(settings, case.changes), "--key=order_id"]
+            costs[version], output = measure(command, home)
+            written[version] = (tables.bytes_under(home / "weir/store") - before) / before
+            tables.check(json.loads(output)["table"]["metadataLocation"], case.rows, case.amount)
+    tables.summarise(case.title, {f"Weir, format {key}": [cost] for key, cost in costs.items()})
+    share = costs["3"].wall_seconds / costs["2"].wall_seconds
+    return [
+        report.at_most("Peak memory, large table", costs["2"].peak_mib, MEMORY_TARGET_MIB, " MiB"),
+        report.at_most("Its time in format 3 against format 2", share, 0.25, "x"),
+        report.at_most("Bytes written in format 3, of the table's", 100 * written["3"], 10, "%"),
+    ]
+
+
 def run(settings: Settings) -> None:
     rows = max(20, settings.rows * STANDARD_TABLE_ROWS // orders.STANDARD_ROWS)
     source = Source.read(orders.cached_file(settings.cache, rows))
@@ -84,19 +122,17 @@ def run(settings: Settings) -> None:
             "Weir": partial(_with_weir, settings, case, ONE_KEY),
             "Weir, two keys": partial(_with_weir, settings, case, TWO_KEYS),
             "PyIceberg": partial(_with_pyiceberg, settings, case),
+            "delta-rs": partial(_with_delta_rs, settings, _delta_rs_python(), case),
         }
         medians = tables.summarise(case.title, in_turn(jobs, settings.rounds))
-        weir, two_keys, peer = (medians[name].wall_seconds for name in jobs)
+        weir, two_keys, peer, delta = (medians[name].wall_seconds for name in jobs)
         targets = [
-            report.at_least("Speed against PyIceberg", peer / weir, 8, "x"),
+            report.at_least("Speed against PyIceberg", peer / weir, 15, "x"),
+            report.at_least("Speed against delta-rs", delta / weir, 1, "x"),
             report.at_most("Time with two keys against one", two_keys / weir, 1.5, "x"),
         ]
         if settings.scale > 1:
-            large = _make_case(source, settings.scale, folder)
-            cost = _with_weir(settings, large, ONE_KEY)
-            tables.summarise(large.title, {"Weir": [cost]})
-            what = f"Peak memory, {settings.scale} times the table"
-            targets.append(report.at_most(what, cost.peak_mib, MEMORY_TARGET_MIB, " MiB"))
+            targets += _large_merges(settings, _make_case(source, settings.scale, folder))
     report.table(
         f"Weir's targets, which are set for a table of {STANDARD_TABLE_ROWS:,} rows on 2 cores.",
         ["Measure", "Result", "Target", "Verdict"],

@@ -28,6 +28,10 @@ def check(metadata_location: str, rows: int, amount: Decimal) -> None:
         )
 
 
+def bytes_under(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
 def summarise(title: str, runs: dict[str, list[Cost]]) -> dict[str, Cost]:
     """Prints the medians and returns them."""
     medians = {name: Cost.median_of(costs) for name, costs in runs.items()}
@@ -45,7 +49,7 @@ def summarise(title: str, runs: dict[str, list[Cost]]) -> dict[str, Cost]:
             ]
         )
     report.table(
-        f"{title} Whole-process medians; PyIceberg checked each table's totals.",
+        f"{title} Whole-process medians; each table's totals were checked.",
         ["Case", "Runs", "Wall s", "Wall range", "CPU s", "Peak MiB"],
         rows,
     )

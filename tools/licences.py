@@ -51,4 +51,8 @@ def write_licences(folder: Path, environment: Path, libraries: list[Path], web: 
         for number, text in enumerate(part.texts):
             shutil.copyfile(text, folder / part.name / f"{number}-{text.name}")
         index.append(f"{part.name} {part.version}: {part.licence}")
+    synonyms = (web.parent / "src/search/text/synonyms.txt").read_text().splitlines()
+    notice = [line.removeprefix("#").strip() for line in synonyms if line.startswith("#")]
+    (folder / "wordnet.txt").write_text("\n".join(notice) + "\n")
+    index.append("The search's synonyms come from WordNet 3.0: see wordnet.txt")
     (folder / "README.txt").write_text("\n".join(index) + "\n")
