@@ -1,6 +1,7 @@
 """A `files` tap: new small files beside DuckDB, and a run that finds nothing beside a listing."""
 
 import json
+import shutil
 import sys
 import time
 from decimal import Decimal
@@ -67,7 +68,8 @@ def run(settings: Settings) -> None:
         write_files(folder, new, known)
         save_tap(settings, folder, home)
         run_tap(settings, home, known)
-        listing: list[str | Path] = ["find", folder, "-type", "f", "-printf", "%p %s %T@\n"]
+        find = shutil.which("find") or "find"
+        listing: list[str | Path] = [find, folder, "-type", "f", "-printf", "%p %s %T@\n"]
         jobs = {
             "Weir": lambda: run_tap(settings, home, 0),
             "find": lambda: measure(listing, home)[0],

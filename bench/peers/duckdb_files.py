@@ -10,6 +10,7 @@ if __name__ == "__main__":
     source, folder = sys.argv[1:]
     target = str(Path(folder, "all.parquet")).replace("'", "''")
     duckdb.connect(config={"threads": os.process_cpu_count() or 1}).execute(
-        f"copy (from read_csv(?, filename = true)) to '{target}' (format parquet, compression zstd)",
+        f"""copy (from read_csv(?, filename = true))
+            to '{target}' (format parquet, compression zstd)""",
         [f"{source}/**/*.csv"],
     )

@@ -226,9 +226,10 @@ class FilesExtraction final : public Extraction {
     // One that changed while it was read is not broken, and is due again by its new version.
     const auto now = inventory_->store().inspect(file.object.location);
     if (now && (!*now || (*now)->version != file.object.version)) return {};
-    // What may be the fault of the disk or of a right is tried again in each run.
+    // What may be the fault of the disk, of a right or of a command is tried again in each run.
     const bool may_pass = error.kind == ErrorKind::io || error.kind == ErrorKind::denied ||
-                          error.kind == ErrorKind::not_found;
+                          error.kind == ErrorKind::not_found ||
+                          !inventory_->definition().transformation.command.empty();
     broken_.push_back(
         {file.name, file.object, FileState::broken, printable(error.describe()), may_pass});
     notes_.push_back(broken_.back());

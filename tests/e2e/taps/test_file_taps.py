@@ -1,8 +1,10 @@
 """Taps that follow a folder or a prefix."""
 
+import ctypes
 import gzip
 import json
 import os
+import re
 import threading
 
 import pytest
@@ -164,6 +166,35 @@ def test_rows_keep_their_file_through_rules_and_transformations(weir, steps):
     assert run(weir) == 2
     drop(weir, "a.csv", 3)
     assert (run(weir), ids(weir)) == (1, [2, 3])
+
+
+def test_a_merge_loses_the_keys_that_a_changed_file_no_longer_has(weir):
+    pipeline(weir, {"writeMode": "merge", "keyFields": ["id"]})
+    drop(weir, "a.csv", 1, 2, 3)
+    drop(weir, "b.csv", 3)
+    follow(weir)
+    run(weir)
+    drop(weir, "a.csv", 2, 4)
+    assert (run(weir), ids(weir)) == (2, [2, 3, 4])
+
+
+def test_a_run_that_finds_nothing_opens_no_file(weir):
+    for name in ("loaded.csv", "touched.csv"):
+        drop(weir, name, 1)
+    weir.write("in/broken.csv", "%PDF-1.7")
+    weir.write("in/empty.csv", "")
+    follow(weir)
+    weir.fails("tap", "run", "rates")
+    (weir.folder / "in/touched.csv").touch()
+
+    def opened():
+        libc, in_open = ctypes.CDLL(None), 0x20
+        with os.fdopen(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as events:
+            libc.inotify_add_watch(events.fileno(), bytes(weir.folder / "in"), in_open)
+            weir.fails("tap", "run", "rates")
+            return set(re.findall(rb"[a-z]+\.csv", events.read()))
+
+    assert (opened(), opened()) == ({b"touched.csv"}, set())
 
 
 def test_a_tap_takes_over_from_load_and_refuses_an_overwrite(weir):
