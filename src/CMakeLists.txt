@@ -51,4 +51,5 @@ set_property(SOURCE base/version.cpp PROPERTY COMPILE_DEFINITIONS WEIR_VERSION="
 if(WEIR_BUILD_TESTS)
   add_library(weir_testing STATIC EXCLUDE_FROM_ALL testing/files.cpp testing/matchers.cpp)
   target_link_libraries(weir_testing PUBLIC weir_base GTest::gmock_main rapidcheck)
+  target_link_libraries(query_test PRIVATE weir_destinations)  # For tables to query.
 endif()

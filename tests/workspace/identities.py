@@ -29,7 +29,7 @@ class Identity:
 
     @property
     def id_token(self) -> str:
-        """Another provider's token for it, which a federation policy admits. Google's is a bearer."""
+        """Another provider's token for it, which federation admits. Google's is a bearer token."""
         parts = ({"alg": "RS256"}, {"sub": self.name, "exp": 4_000_000_000}, self.token)
         encoded = (base64.urlsafe_b64encode(json.dumps(part).encode()) for part in parts)
         return b".".join(encoded).decode().replace("=", "")

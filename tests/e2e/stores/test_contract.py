@@ -13,6 +13,7 @@ from pyiceberg.table import Table
 
 from tests.e2e.catalog_modes.scenario import Scenario, ids_of
 from tests.e2e.steps import ORDERS, apply, definition, load, refusal, select
+from tests.e2e.taps.steps import follow
 from tests.tools.test_live_suite_and_demo import run_module
 from tests.workspace import Workspace
 from tests.workspace.iceberg.storage import Storage
@@ -110,6 +111,15 @@ def test_an_input_that_is_replaced_as_it_is_read_loads_nothing(weir, store, prox
     proxy.rule = rule
     run = weir.fails("load", f"{store.url}/t.csv", env=store.credentials_env(weir.folder))
     assert "changed while" in run["error"]
+
+
+def test_a_tap_follows_a_prefix(weir, store, proxy):
+    set_secret(weir, store)
+    follow(weir, tap={"secretName": "lake"}, location=f"{store.url}/in")
+    for number in (1, 2):
+        store.put(f"in/{number}.csv", f"id\n{number}\n".encode())
+        assert weir.ok("tap", "run", "rates")["recordCount"] == 1
+    assert weir.ids("rates") == [1, 2]
 
 
 def test_a_large_file_goes_up_in_parts(weir, store, proxy, built_in):

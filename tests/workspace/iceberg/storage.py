@@ -57,7 +57,7 @@ class _InBucket(InputFile, OutputFile):
 
 
 class Storage(PyArrowFileIO):
-    """Reaches local files and the test's own S3 server and `buckets`, whatever location a client names."""
+    """Reaches only local files, the test's S3 server and `buckets`, whatever a client names."""
 
     def __init__(self, properties: dict[str, str]):
         if properties and not properties.keys() >= _S3_NEEDS:
