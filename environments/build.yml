@@ -35,11 +35,10 @@ dependencies:
   - libutf8proc=2.11.3
   - libiconv=1.18
   - xxhash=0.8.3
-  - cpp-httplib=0.43.2
   - libboost-headers=1.91.0
   - simdjson=4.6.11
   - libarchive=3.8.7=lgpl_*  # The other build links LZO, which is GPL
   - expat=2.8.5
-  - freexl=2.0.0
+  - croaring=4.7.0
   - re2=2025.11.05
   - patchelf=0.19.2

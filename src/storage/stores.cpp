@@ -147,8 +147,7 @@ bool is_in_reach(std::string_view location, std::string_view home) {
 std::string versions_command(std::string_view location) {
   const StoreKind* kind = kind_of(location);
   WEIR_ASSERT(kind != nullptr);
-  return kind->versions_command == nullptr ? "the cloud's console"
-                                           : kind->versions_command(*bucket_and_key(location));
+  return kind->versions_command(*bucket_and_key(location));
 }
 
 std::string cloud_schemes() {

@@ -21,6 +21,7 @@ def weir(weir, request):
     weir.env = own | {"WEIR_HOME": str(weir.home), "WEIR_STORE": store}
     yield weir
     weir.ok("pipeline", "delete", "t", "--yes")
+    weir.ok("trash", "empty", "t", "--yes")
 
 
 def test_rows_are_appended_merged_queried_and_loaded_back(weir):

@@ -320,7 +320,10 @@ StoreKind gcs_store_kind() {
           .schemes = {"gs", "gcs"},
           .check_bucket = check_bucket_name,
           .read_vended = read_vended_token,
-          .open = open_gcs};
+          .open = open_gcs,
+ .versions_command = [](const BucketAndKey& prefix) {
+   return "gcloud storage ls --all-versions --recursive " + shell_word(fmt("gs://{}/{}", prefix.bucket, prefix.key));
+ }};
 }
 
 }  // namespace weir::storage

@@ -1,5 +1,6 @@
 #include "storage/s3/s3_store.h"
 
+#include <aws/s3/model/CopyObjectRequest.h>
 #include <aws/s3/model/DeleteObjectRequest.h>
 #include <aws/s3/model/GetObjectRequest.h>
 #include <aws/s3/model/HeadObjectRequest.h>
@@ -125,6 +126,17 @@ class S3Store final : public ObjectStore {
     }
     trusted.add(bucket);
     return {};
+  }
+
+  Status move(const std::string& from, const std::string& to, const Cancellation& cancellation) override {
+    constexpr int64_t largest_copy = 5'000'000'000;  // Of one request.
+    WEIR_TRY(cancellation.check());
+    if (WEIR_TRY(size_of(from)) > largest_copy) return ObjectStore::move(from, to, cancellation);
+    const BucketAndKey source = WEIR_TRY(object_at(from));
+    auto request = WEIR_TRY(request_for<s3::CopyObjectRequest>(to));
+    request.SetCopySource(source.bucket + "/" + source.key);  // The SDK encodes it.
+    WEIR_TRY(answer("copy", from, client_->CopyObject(request)));
+    return remove(from);
   }
 
   Status remove(const std::string& location) override {

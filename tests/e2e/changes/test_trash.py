@@ -91,8 +91,8 @@ def test_entries_go_after_a_week_or_on_request(v2):
 def test_a_buckets_files_stay_in_the_bucket(weir, bucket):
     weir.env |= bucket.s3.env | {"WEIR_STORE": bucket.url}
     t = Pipeline(weir, bucket=bucket)
-    t.load([(1, "a")])
+    t.load([(1, "a b+é%")], "--partition-by", "v")
     weir.ok("pipeline", "delete", "t", "--yes")
     assert (t.files(), bool(bucket.keys("_trash/"))) == (set(), True)
     weir.ok("trash", "restore", "t")
-    t.holds([(1, "a")])
+    t.holds([(1, "a b+é%")])

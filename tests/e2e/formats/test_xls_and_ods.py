@@ -87,7 +87,8 @@ def test_an_xls_formula_gives_its_stored_result_and_merged_cells_are_reported(we
 
 def test_ods_cells_repeat_and_keep_their_spaces_but_not_their_comments(weir):
     note = "<o:annotation><x:p>no</x:p></o:annotation>"
-    text = f'<t:table-cell>{note}<x:p>a<x:s x:c="2"/><x:span>b</x:span>c</x:p><x:p>d</x:p></t:table-cell>'
+    paragraphs = '<x:p>a<x:s x:c="2"/><x:span>b</x:span>c</x:p><x:p>d</x:p>'
+    text = f"<t:table-cell>{note}{paragraphs}</t:table-cell>"
     values = row(
         text,
         cell("00501", value_type="float", value=501, number_columns_repeated=2),

@@ -145,6 +145,10 @@ def test_deleting_spares_a_prefix_that_starts_alike(weir, store, built_in):
     others = store.keys()
     load(weir, "id\n1\n")
     weir.ok("pipeline", "delete", "t", "--yes")
+    weir.ok("trash", "restore", "t")
+    assert weir.ids("t") == [1]
+    weir.ok("pipeline", "delete", "t", "--yes")
+    weir.ok("trash", "empty", "t", "--yes")
     assert store.keys() == others
 
 
