@@ -50,7 +50,7 @@ Reply reply_of(T value) {
   if constexpr (requires { reply.pipeline = value.pipeline; }) reply.pipeline = value.pipeline;
   if constexpr (requires { reply.run_id = value.run_id; }) reply.run_id = value.run_id;
   if constexpr (requires { value.view(); }) {
-    reply.body = value.json;
+    reply.body = std::move(value.json);
   } else {
     reply.body = std::make_shared<Json>(json_of(std::move(value)));
   }

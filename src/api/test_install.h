@@ -13,6 +13,7 @@ namespace weir::api {
 class RegisteredKinds final : public ::testing::Environment {
   void SetUp() override { destinations::register_kinds(); }
 };
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 inline const auto* const registered_kinds =
     ::testing::AddGlobalTestEnvironment(new RegisteredKinds);
 

@@ -25,12 +25,12 @@
 /// member may be a text, a number, a boolean, an enum, a `Json`, one of the types below, another
 /// record, or a vector, map, variant or optional of those. An empty optional is null.
 /// Writing moves from the members, so none may be listed twice.
-#define WEIR_RECORD(schema_name, ...)                                     \
-  ::weir::JsonRecord json_record() {                                      \
-    using namespace ::weir::record_syntax;                                \
-    static const auto names = ::weir::detail::member_names(#__VA_ARGS__); \
-    return ::weir::JsonRecord{schema_name, names, {__VA_ARGS__}};         \
-  }                                                                       \
+#define WEIR_RECORD(schema_name, ...)                                                            \
+  ::weir::JsonRecord json_record() { /* NOLINT(bugprone-derived-method-shadowing-base-method) */ \
+    using namespace ::weir::record_syntax;                                                       \
+    static const auto names = ::weir::detail::member_names(#__VA_ARGS__);                        \
+    return ::weir::JsonRecord{schema_name, names, {__VA_ARGS__}};                                \
+  }                                                                                              \
   static_assert(true)
 
 namespace weir {

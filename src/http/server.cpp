@@ -295,7 +295,7 @@ class Session {
       if (Status parsed = co_await parse_some(4096); !parsed) co_return parsed;
     }
     // A proxy might see the body end elsewhere.
-    if (!parser_->chunked() && parser_->get().count(beast::http::field::transfer_encoding) > 0)
+    if (!parser_->chunked() && parser_->get().contains(beast::http::field::transfer_encoding))
       co_return fail(ErrorKind::usage,
                      "the only Transfer-Encoding that this server takes is chunked");
     co_return Status();

@@ -60,7 +60,7 @@ Result<std::string> queue_files(const Call& call, const std::vector<GivenFile>& 
   const std::string options = load_options(call);
   const pipeline::LoadRequest request = WEIR_TRY(admit_upload(call, options));
   WEIR_TRY(queue::check_arrived_whole(call.context, call.input["fingerprint"].maybe_text(), files));
-  const std::string token =
+  std::string token =
       WEIR_TRY(queue::enqueue_upload(call.context, call.caller.server->max_queue,
                                      {.pipeline = request.pipeline,
                                       .publisher = call.input["publisherToken"].text_or(""),
