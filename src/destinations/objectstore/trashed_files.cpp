@@ -34,7 +34,8 @@ Result<Folder> find_folder(TableSite& site, const pipeline::TrashEntry& entry) {
   const std::string beside = folder_in(parent_folder(site.location), entry);
   auto files = store->locations(beside);
   if (!files && files.error().kind == ErrorKind::denied) return inner;
-  return Folder{beside, WEIR_TRY(std::move(files))};
+  if (!files) return fail(files.error());
+  return Folder{beside, *std::move(files)};
 }
 
 void tidy(storage::ObjectStore& store, const Folder& folder) {

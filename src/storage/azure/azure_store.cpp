@@ -491,11 +491,15 @@ StoreKind azure_store_kind() {
           },
           .read_vended = read_vended_sas,
           .open = open_azure,
- .versions_command = [](const BucketAndKey& prefix) {
-   const size_t at = prefix.bucket.find('@');
-   return fmt("az storage blob list --include dv --container-name {} --account-name {} --prefix {}", prefix.bucket.substr(0, at),
-              split(prefix.bucket.substr(at + 1), '.').front(), shell_word(prefix.key));
- }};
+          .versions_command =
+              [](const BucketAndKey& prefix) {
+                const size_t at = prefix.bucket.find('@');
+                return fmt(
+                    "az storage blob list --include dv --container-name {} --account-name {} "
+                    "--prefix {}",
+                    prefix.bucket.substr(0, at), split(prefix.bucket.substr(at + 1), '.').front(),
+                    shell_word(prefix.key));
+              }};
 }
 
 }  // namespace weir::storage

@@ -321,9 +321,10 @@ StoreKind gcs_store_kind() {
           .check_bucket = check_bucket_name,
           .read_vended = read_vended_token,
           .open = open_gcs,
- .versions_command = [](const BucketAndKey& prefix) {
-   return "gcloud storage ls --all-versions --recursive " + shell_word(fmt("gs://{}/{}", prefix.bucket, prefix.key));
- }};
+          .versions_command = [](const BucketAndKey& prefix) {
+            return "gcloud storage ls --all-versions --recursive " +
+                   shell_word(fmt("gs://{}/{}", prefix.bucket, prefix.key));
+          }};
 }
 
 }  // namespace weir::storage

@@ -128,7 +128,8 @@ class S3Store final : public ObjectStore {
     return {};
   }
 
-  Status move(const std::string& from, const std::string& to, const Cancellation& cancellation) override {
+  Status move(const std::string& from, const std::string& to,
+              const Cancellation& cancellation) override {
     constexpr int64_t largest_copy = 5'000'000'000;  // Of one request.
     WEIR_TRY(cancellation.check());
     if (WEIR_TRY(size_of(from)) > largest_copy) return ObjectStore::move(from, to, cancellation);

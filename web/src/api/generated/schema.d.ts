@@ -25,6 +25,11 @@ export interface paths {
         };
         get: operations["get_catalog_find"];
     };
+    "/api/v1/catalog/impact": {
+        parameters: {
+        };
+        get: operations["get_catalog_impact"];
+    };
     "/api/v1/catalog/table": {
         parameters: {
         };
@@ -39,6 +44,17 @@ export interface paths {
         parameters: {
         };
         post: operations["post_doctor_live"];
+    };
+    "/api/v1/glossary": {
+        parameters: {
+        };
+        get: operations["get_glossary"];
+    };
+    "/api/v1/glossary/{term}": {
+        parameters: {
+        };
+        put: operations["put_glossary_term"];
+        delete: operations["delete_glossary_term"];
     };
     "/api/v1/job/kill": {
         parameters: {
@@ -101,6 +117,16 @@ export interface paths {
         parameters: {
         };
         get: operations["get_mirrors_secret_export"];
+    };
+    "/api/v1/mirrors/{secret}/grants": {
+        parameters: {
+        };
+        get: operations["get_mirrors_secret_grants"];
+    };
+    "/api/v1/mirrors/{secret}/object": {
+        parameters: {
+        };
+        get: operations["get_mirrors_secret_object"];
     };
     "/api/v1/mirrors/{secret}/sync": {
         parameters: {
@@ -209,10 +235,20 @@ export interface paths {
         };
         post: operations["post_query_objectstore"];
     };
+    "/api/v1/query/unity-catalog": {
+        parameters: {
+        };
+        post: operations["post_query_unity_catalog"];
+    };
     "/api/v1/runs": {
         parameters: {
         };
         get: operations["get_runs"];
+    };
+    "/api/v1/runs/undo": {
+        parameters: {
+        };
+        post: operations["post_runs_undo"];
     };
     "/api/v1/secrets": {
         parameters: {
@@ -231,10 +267,20 @@ export interface paths {
         };
         post: operations["post_table_compact"];
     };
+    "/api/v1/table/delete": {
+        parameters: {
+        };
+        post: operations["post_table_delete"];
+    };
     "/api/v1/table/expire": {
         parameters: {
         };
         post: operations["post_table_expire"];
+    };
+    "/api/v1/table/maintain": {
+        parameters: {
+        };
+        post: operations["post_table_maintain"];
     };
     "/api/v1/table/rename-column": {
         parameters: {
@@ -315,6 +361,16 @@ export interface paths {
         };
         get: operations["get_taps"];
     };
+    "/api/v1/taps/{name}/files": {
+        parameters: {
+        };
+        get: operations["get_taps_name_files"];
+    };
+    "/api/v1/taps/{name}/reload": {
+        parameters: {
+        };
+        post: operations["post_taps_name_reload"];
+    };
     "/api/v1/taps/{name}/run": {
         parameters: {
         };
@@ -324,6 +380,17 @@ export interface paths {
         parameters: {
         };
         post: operations["post_taps_name_test"];
+    };
+    "/api/v1/trash": {
+        parameters: {
+        };
+        get: operations["get_trash"];
+        delete: operations["delete_trash"];
+    };
+    "/api/v1/trash/restore": {
+        parameters: {
+        };
+        post: operations["post_trash_restore"];
     };
     "/api/v1/unity-catalog/browse": {
         parameters: {
@@ -396,14 +463,23 @@ export interface components {
             syncSwitchedOff: boolean;
             tagsHash?: string;
         };
+        ChangeCounts: {
+            created: number;
+            deleted: number;
+            hidden: number;
+            renamed: number;
+            updated: number;
+        };
         ColumnEdge: {
             confidence: "exact" | "inferred" | "observed";
             from: string;
             fromColumn: string;
+            role?: "filter" | "join" | "group" | "sort";
             to: string;
             toColumn: string;
         };
         ColumnLineage: {
+            conditions?: components["schemas"]["RowCondition"][];
             destinationFields: string[];
             destinationSchema: "declared" | "inherited";
             edges: components["schemas"]["ColumnMapping"][];
@@ -484,6 +560,18 @@ export interface components {
             };
             version: number;
         };
+        Dependent: {
+            columns?: string[];
+            depth: number;
+            id?: string;
+            kind: "view" | "table" | "pipeline" | "job" | "dashboard" | "notebook" | "query";
+            lastUsedAt?: string;
+            lastUsedBy?: string;
+            name: string;
+            owner?: string;
+            reads: string;
+            useCount: number;
+        };
         Difference: {
             after: unknown;
             before: unknown;
@@ -498,15 +586,16 @@ export interface components {
             subject: string;
         };
         DoctorReport: {
-            checks: {
-                detail: string;
-                fix?: string;
-                status: "ok" | "warning" | "failed";
-                step: string;
-                subject: string;
-            }[];
+            checks: components["schemas"]["DoctorCheck"][];
+            error?: string;
             grants: string[];
+            report?: {
+                checks: components["schemas"]["DoctorCheck"][];
+                weir: string;
+            };
+            reportFile?: string;
             status: "success" | "error";
+            warnings?: string[];
         };
         DraftDefinition: {
             destination: {
@@ -518,11 +607,25 @@ export interface components {
             };
             warnings?: string[];
         };
+        EffectiveGrant: {
+            column?: string;
+            inheritedFrom?: string;
+            mask?: string;
+            missing?: string[];
+            object: string;
+            objectKind: "catalog" | "schema" | "table" | "volume" | "function" | "model";
+            principal: string;
+            privilege: string;
+            rowFilter?: string;
+            source: "grant" | "allPrivileges" | "ownership";
+            via?: string;
+        };
         Erased: {
             deletedFiles: number;
             kept: string[];
             keptData?: boolean;
             pipeline: string;
+            trashId?: string;
             warnings: string[];
         };
         Error: {
@@ -534,6 +637,18 @@ export interface components {
             comment?: string;
             name: string;
             type?: string;
+        };
+        GlossaryTerm: {
+            means: string[];
+            term: string;
+        };
+        GrantList: {
+            blocked: components["schemas"]["EffectiveGrant"][];
+            grants: components["schemas"]["EffectiveGrant"][];
+            nextCursor: string | null;
+            partial: boolean;
+            partialBecause: string[];
+            syncedAt?: string;
         };
         HowToQuery: {
             args: {
@@ -550,11 +665,26 @@ export interface components {
             type: string;
             version: string;
         };
+        Impact: {
+            column?: string;
+            impact: components["schemas"]["Dependent"][];
+            lastUsedAt?: string;
+            secret: string;
+            syncedAt?: string;
+            table: string;
+            truncated: boolean;
+            useCount: number;
+            warnings: string[];
+        };
         Key: {
             capabilities: string[];
             createdAt: string;
             createdBy: string;
             label: string;
+        };
+        Leftover: {
+            place: string;
+            remedy: string;
         };
         Lineage: {
             columnEdges?: components["schemas"]["ColumnEdge"][];
@@ -590,16 +720,18 @@ export interface components {
             tags?: string[];
             type: "source" | "tap" | "pipeline" | "dataset" | "catalog";
         };
-        LiveDoctorReport: {
-            checks: components["schemas"]["DoctorCheck"][];
-            grants: string[];
-            report: {
-                checks: components["schemas"]["DoctorCheck"][];
-                weir: string;
+        ListedObject: {
+            columnCount: number;
+            comment: string | null;
+            fullName: string;
+            kind: "catalog" | "schema" | "table" | "volume" | "function" | "model";
+            name: string;
+            owner: string;
+            tableType: string;
+            tags: {
+                [key: string]: string;
             };
-            reportFile?: string;
-            status: "success" | "error";
-            warnings?: string[];
+            visible: boolean;
         };
         LoadedColumn: {
             name: string;
@@ -609,11 +741,13 @@ export interface components {
             addedCount?: number;
             columns?: components["schemas"]["LoadedColumn"][];
             createdPipeline?: boolean;
+            deletedCount?: number;
             dryRun?: boolean;
             durationMs?: number;
             error?: string;
             fix?: string;
             idempotencyKey?: string;
+            insertedCount?: number;
             mode?: string;
             notes: string[];
             pipeline: string;
@@ -631,23 +765,31 @@ export interface components {
             status: "processing" | "success" | "warning" | "error";
             steps?: string[];
             table?: components["schemas"]["RunTable"];
+            updatedCount?: number;
             version?: number;
             warnings: string[];
         };
         Mirror: {
+            functions: number;
             lastAttemptAt: string | null;
             lastSyncAt: string | null;
             message?: string;
+            models: number;
+            partialGrants: boolean;
             schedule?: string;
             secret: string;
-            settings: unknown;
+            settings: {
+                [key: string]: unknown;
+            };
             stale: boolean;
             status: "success" | "warning" | "error" | "unfinished";
             tables: number;
+            volumes: number;
         };
         MirroredColumn: {
             comment: string | null;
             fields?: components["schemas"]["MirroredColumn"][];
+            mask?: components["schemas"]["PolicyFunction"];
             name: string;
             nullable: boolean;
             partitionIndex?: number;
@@ -681,6 +823,7 @@ export interface components {
             properties: {
                 [key: string]: string;
             };
+            rowFilter?: components["schemas"]["PolicyFunction"];
             tableId: string;
             tableType: string;
             tags: {
@@ -700,14 +843,12 @@ export interface components {
             error?: string;
             lastLandedAt?: string;
             lastRun?: components["schemas"]["RunSummary"];
-            statuses?: string[];
+            statuses?: ("processing" | "success" | "warning" | "error")[];
             unityCatalog?: components["schemas"]["CatalogStatus"];
         };
-        PipelineVersion: {
-            changeNote: string;
-            createdAt: string;
-            createdBy: string;
-            version: number;
+        PolicyFunction: {
+            columns: string[];
+            function: string;
         };
         Provenance: {
             configVersion: number;
@@ -717,12 +858,7 @@ export interface components {
                 kind: "file" | "tap";
                 name?: string;
             };
-            outputs: {
-                location?: string;
-                metadataLocation?: string;
-                name?: string;
-                snapshotId?: string;
-            }[];
+            outputs: components["schemas"]["RunTable"][];
             pipeline: string;
             run: {
                 mode: string;
@@ -795,6 +931,10 @@ export interface components {
             runId: string;
             truncated: boolean;
         };
+        RowCondition: {
+            column: string;
+            role: "filter" | "join" | "group" | "sort";
+        };
         RuleResult: {
             failedCount: number;
             onFailure: "warn" | "reject" | "fail";
@@ -808,25 +948,32 @@ export interface components {
         };
         RunDetails: {
             addedCount?: number;
+            columns?: components["schemas"]["LoadedColumn"][];
             createdAt: number;
+            createdPipeline?: boolean;
+            deletedCount?: number;
             durationMs: number;
             endTime?: string;
             error?: string;
             events: components["schemas"]["RunEvent"][];
             fix?: string;
             idempotencyKey?: string;
+            insertedCount?: number;
             mode: string;
             notes: string[];
             pipeline: string;
             pipelineToken: string;
-            process: string;
+            process: "load";
+            publisherToken?: string;
             quality?: components["schemas"]["RuleResult"][];
             queued?: boolean;
             readCount: number;
+            reading?: components["schemas"]["Reading"];
             recordCount: number;
             rejectedCount: number;
             rejectFile?: string;
             removedCount: number;
+            repeated?: boolean;
             rollup: components["schemas"]["RunRollup"];
             runId: string;
             skippedFiles: number;
@@ -836,12 +983,13 @@ export interface components {
             table?: components["schemas"]["RunTable"];
             totalTime: string;
             updatedAt: number;
+            updatedCount?: number;
             version: number;
             warnings: string[];
         };
         RunError: {
             description: string;
-            processName: string;
+            processName: "load";
         };
         RunEvent: {
             code: "info" | "warning" | "error";
@@ -852,7 +1000,8 @@ export interface components {
             id: number;
             pipeline: string;
             pipelineToken: string;
-            processName: string;
+            processName: "load";
+            publisherToken?: string;
             state: "begin" | "processing" | "end";
         };
         RunJob: {
@@ -862,6 +1011,7 @@ export interface components {
             lastEventAt: string;
             pipeline: string;
             pipelineToken: string;
+            publisherToken?: string;
             startedAt: string;
             status: "processing" | "success" | "warning" | "error";
         };
@@ -873,15 +1023,18 @@ export interface components {
         RunSummary: {
             addedCount?: number;
             createdAt: number;
+            deletedCount?: number;
             durationMs: number;
             endTime?: string;
             error?: string;
             fix?: string;
             idempotencyKey?: string;
+            insertedCount?: number;
             mode: string;
             pipeline: string;
             pipelineToken: string;
-            process: string;
+            process: "load";
+            queued?: boolean;
             readCount: number;
             recordCount: number;
             rejectedCount: number;
@@ -895,6 +1048,7 @@ export interface components {
             table?: components["schemas"]["RunTable"];
             totalTime: string;
             updatedAt: number;
+            updatedCount?: number;
             version: number;
         };
         RunTable: {
@@ -925,10 +1079,11 @@ export interface components {
                 lastLandedAt?: string;
                 latestRunId?: string;
                 recordCount?: number;
-                state: "fresh" | "stale" | "unknown";
+                state: "unknown" | "fresh" | "stale";
             };
             howToQuery: components["schemas"]["HowToQuery"];
             joins?: components["schemas"]["TableJoin"][];
+            kind?: "catalog" | "schema" | "table" | "volume" | "function" | "model";
             lineage?: {
                 downstream: string[];
                 upstream: string[];
@@ -960,6 +1115,7 @@ export interface components {
                 [key: string]: string;
             };
             truncated?: boolean;
+            useCount?: number;
             why: string;
         };
         SearchMatch: {
@@ -1001,6 +1157,9 @@ export interface components {
             hidden: number;
             mode: "full" | "incremental";
             notes: string[];
+            otherKinds: {
+                [key: string]: components["schemas"]["ChangeCounts"];
+            };
             renamed: number;
             requests: {
                 rest: number;
@@ -1026,7 +1185,10 @@ export interface components {
                 breaking?: boolean;
                 path: string;
             }[];
+            impact?: components["schemas"]["Dependent"][];
+            impactTruncated?: boolean;
             kind: "created" | "updated" | "renamed" | "deleted" | "hidden";
+            objectKind: "catalog" | "schema" | "table" | "volume" | "function" | "model";
             previousName?: string;
             table: string;
             tableId: string;
@@ -1053,12 +1215,18 @@ export interface components {
             type: "PRIMARY KEY" | "FOREIGN KEY";
         };
         Tap: {
+            api?: {
+                [key: string]: unknown;
+            };
             catalog?: string;
             command?: string[];
             cronExpression?: string;
             description?: string;
             enabled: boolean;
             endpointUrl?: string;
+            files?: {
+                [key: string]: unknown;
+            };
             lastRunError?: string;
             lastRunId?: string;
             lastRunRecordCount?: number;
@@ -1072,7 +1240,7 @@ export interface components {
             };
             restrictedHosts?: boolean;
             script?: string;
-            scriptKind: "python" | "http" | "command";
+            scriptKind: "python" | "http" | "command" | "files" | "api";
             scriptPath?: string;
             scriptSha: string;
             secretName?: string;
@@ -1087,12 +1255,18 @@ export interface components {
             workingFolder?: string;
         };
         TapDefinition: {
+            api?: {
+                [key: string]: unknown;
+            };
             catalog?: string;
             command?: string[];
             cronExpression?: string;
             description?: string;
             enabled: boolean;
             endpointUrl?: string;
+            files?: {
+                [key: string]: unknown;
+            };
             name: string;
             packages?: string[];
             params?: {
@@ -1100,7 +1274,7 @@ export interface components {
             };
             restrictedHosts?: boolean;
             script?: string;
-            scriptKind: "python" | "http" | "command";
+            scriptKind: "python" | "http" | "command" | "files" | "api";
             scriptPath?: string;
             scriptSha: string;
             secretName?: string;
@@ -1112,6 +1286,26 @@ export interface components {
             timeZone?: string;
             version: number;
             workingFolder?: string;
+        };
+        TapFile: {
+            file: string;
+            loadedAt?: string;
+            reason?: string;
+            runId?: string;
+            size: number;
+            state: "broken" | "waiting" | "ignored" | "empty" | "loaded";
+        };
+        TapFiles: {
+            counts: {
+                broken: number;
+                empty: number;
+                ignored: number;
+                loaded: number;
+                waiting: number;
+            };
+            files: components["schemas"]["TapFile"][];
+            nextOffset: number | null;
+            tap: string;
         };
         TapLog: {
             durationMs?: number;
@@ -1154,7 +1348,15 @@ export interface components {
             state: unknown;
             updatedAt?: string;
         };
-        TapVersion: {
+        TrashEntry: {
+            expiresAt: string;
+            fileCount: number;
+            id: string;
+            pipeline: string;
+            reason: "delete" | "reset" | "deleteBeforeWrite" | "restore";
+            trashedAt: string;
+        };
+        Version: {
             changeNote: string;
             createdAt: string;
             createdBy: string;
@@ -1295,6 +1497,8 @@ export interface operations {
                 includeUnityCatalog?: boolean;
                 limit?: number;
                 live?: boolean;
+                mirrors?: "search" | "skip";
+                order?: "best" | "kind";
                 query: string;
             };
         };
@@ -1338,9 +1542,38 @@ export interface operations {
             };
         };
     };
+    get_catalog_impact: {
+        parameters: {
+            query: {
+                limit?: number;
+                secret?: string;
+                table: string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Impact"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     get_catalog_table: {
         parameters: {
             query: {
+                brief?: boolean;
+                columnOffset?: number;
                 secret?: string;
                 table: string;
             };
@@ -1359,6 +1592,7 @@ export interface operations {
                             downstream: components["schemas"]["TableFlow"][];
                             upstream: components["schemas"]["TableFlow"][];
                         };
+                        more?: string[];
                         ownedByPipeline?: string;
                         referencedBy: components["schemas"]["TableJoin"][];
                         secret: string;
@@ -1423,7 +1657,90 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["LiveDoctorReport"];
+                    "application/json": components["schemas"]["DoctorReport"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_glossary: {
+        parameters: {
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        terms: components["schemas"]["GlossaryTerm"][];
+                    };
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    put_glossary_term: {
+        parameters: {
+            path: {
+                term: string;
+            };
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    means: string[];
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GlossaryTerm"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_glossary_term: {
+        parameters: {
+            path: {
+                term: string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        deleted: string;
+                    };
                 };
             };
             default: {
@@ -1754,6 +2071,7 @@ export interface operations {
         parameters: {
             query?: {
                 breaking?: boolean;
+                kind?: "catalog" | "schema" | "table" | "volume" | "function" | "model";
                 limit?: number;
                 newestFirst?: boolean;
                 since?: string;
@@ -1773,6 +2091,7 @@ export interface operations {
                         changes: components["schemas"]["TableChange"][];
                         hasMore: boolean;
                         nextCursor: string;
+                        partialGrants?: boolean;
                     };
                 };
             };
@@ -1791,6 +2110,7 @@ export interface operations {
             query?: {
                 catalog?: string;
                 cursor?: string;
+                kind?: "table" | "volume" | "function" | "model";
                 limit?: number;
                 schema?: string;
             };
@@ -1807,19 +2127,9 @@ export interface operations {
                     "application/json": {
                         catalogs?: components["schemas"]["MirroredFolder"][];
                         nextCursor: string | null;
+                        objects?: components["schemas"]["ListedObject"][];
                         schemas?: components["schemas"]["MirroredFolder"][];
-                        tables?: {
-                            columnCount: number;
-                            comment: string | null;
-                            fullName: string;
-                            name: string;
-                            owner: string;
-                            tableType: string;
-                            tags: {
-                                [key: string]: string;
-                            };
-                            visible: boolean;
-                        }[];
+                        tables?: components["schemas"]["ListedObject"][];
                     };
                 };
             };
@@ -1836,7 +2146,8 @@ export interface operations {
     get_mirrors_secret_export: {
         parameters: {
             query?: {
-                format?: "jsonl" | "openlineage" | "openmetadata";
+                format?: "jsonl" | "openlineage" | "openmetadata" | "datahub";
+                kind?: "table" | "volume" | "function" | "model" | "grant" | "catalog" | "schema";
             };
             path: {
                 secret: string;
@@ -1849,6 +2160,87 @@ export interface operations {
                 };
                 content: {
                     "application/x-ndjson": string;
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_mirrors_secret_grants: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+                object?: string;
+                principal?: string;
+                privilege?: string;
+                tag?: string;
+                unmasked?: boolean;
+            };
+            path: {
+                secret: string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GrantList"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_mirrors_secret_object: {
+        parameters: {
+            query: {
+                kind?: "volume" | "function" | "model" | "schema" | "catalog";
+                name: string;
+            };
+            path: {
+                secret: string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        comment: string | null;
+                        definition?: string;
+                        fullName: string;
+                        id?: string;
+                        kind: "catalog" | "schema" | "table" | "volume" | "function" | "model";
+                        location?: string;
+                        name: string;
+                        owner: string;
+                        parameters?: components["schemas"]["MirroredColumn"][];
+                        properties: {
+                            [key: string]: string;
+                        };
+                        returns?: string;
+                        tags: {
+                            [key: string]: string;
+                        };
+                        type?: string;
+                    };
                 };
             };
             default: {
@@ -2055,9 +2447,7 @@ export interface operations {
                 content: {
                     "application/json": {
                         pipeline: string;
-                        table: {
-                            [key: string]: string;
-                        };
+                        table: components["schemas"]["RunTable"];
                         warnings: string[];
                     };
                 };
@@ -2256,17 +2646,19 @@ export interface operations {
                     dateOrder?: "day-first" | "month-first";
                     dateSerials?: "1900" | "1904";
                     decimalMark?: "point" | "comma";
+                    deleteWhen?: string;
                     delimiter?: string;
                     encoding?: string;
                     escapes?: "none" | "backslash";
                     file: string[];
                     fingerprint?: string;
                     format?: "csv" | "json";
+                    formatVersion?: number;
                     headerRows?: number;
                     idempotencyKey?: string;
                     keys?: string[];
                     maxRejected?: number;
-                    mode?: "append" | "overwrite" | "merge" | "ignore" | "errorifexists";
+                    mode?: "append" | "overwrite" | "merge" | "history" | "ignore" | "errorifexists";
                     noHeader?: boolean;
                     noQuotes?: boolean;
                     onBadRow?: "fail" | "reject";
@@ -2277,6 +2669,7 @@ export interface operations {
                     publisherToken?: string;
                     quotes?: boolean;
                     records?: string;
+                    sequence?: string;
                     sheet?: string;
                     skipFooter?: number;
                     skipRepeats?: boolean;
@@ -2321,17 +2714,19 @@ export interface operations {
                     dateOrder?: "day-first" | "month-first";
                     dateSerials?: "1900" | "1904";
                     decimalMark?: "point" | "comma";
+                    deleteWhen?: string;
                     delimiter?: string;
                     encoding?: string;
                     escapes?: "none" | "backslash";
                     file: string[];
                     fingerprint?: string;
                     format?: "csv" | "json";
+                    formatVersion?: number;
                     headerRows?: number;
                     idempotencyKey?: string;
                     keys?: string[];
                     maxRejected?: number;
-                    mode?: "append" | "overwrite" | "merge" | "ignore" | "errorifexists";
+                    mode?: "append" | "overwrite" | "merge" | "history" | "ignore" | "errorifexists";
                     noHeader?: boolean;
                     noQuotes?: boolean;
                     onBadRow?: "fail" | "reject";
@@ -2342,6 +2737,7 @@ export interface operations {
                     publisherToken?: string;
                     quotes?: boolean;
                     records?: string;
+                    sequence?: string;
                     sheet?: string;
                     skipFooter?: number;
                     skipRepeats?: boolean;
@@ -2476,7 +2872,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["PipelineVersion"][];
+                    "application/json": components["schemas"]["Version"][];
                 };
             };
             default: {
@@ -2628,6 +3024,47 @@ export interface operations {
             };
         };
     };
+    post_query_unity_catalog: {
+        parameters: {
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    limit?: number;
+                    secret: string;
+                    sql?: string;
+                    table?: string;
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        columns: string[];
+                        count: number;
+                        more?: string;
+                        results: {
+                            [key: string]: unknown;
+                        }[];
+                        sql: string;
+                        truncated: boolean;
+                    };
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     get_runs: {
         parameters: {
             query?: {
@@ -2644,6 +3081,46 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunSummary"][] | components["schemas"]["RunDetails"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    post_runs_undo: {
+        parameters: {
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    dryRun?: boolean;
+                    runId: string;
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        deletedCount?: number;
+                        dryRun?: boolean;
+                        insertedCount?: number;
+                        pipeline: string;
+                        runId?: string;
+                        table: components["schemas"]["RunTable"];
+                        undoneRunId: string;
+                        updatedCount?: number;
+                        warnings: string[];
+                    };
                 };
             };
             default: {
@@ -2797,9 +3274,52 @@ export interface operations {
                         addedFiles: number;
                         pipeline: string;
                         rewrittenFiles: number;
-                        table: {
-                            [key: string]: string;
-                        };
+                        table: components["schemas"]["RunTable"];
+                        warnings: string[];
+                    };
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    post_table_delete: {
+        parameters: {
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    dryRun?: boolean;
+                    erase?: boolean;
+                    pipeline: string;
+                    where: string;
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        deletedCount?: number;
+                        dryRun?: boolean;
+                        erased: boolean;
+                        erasedRejects?: number;
+                        erasedTexts?: number;
+                        insertedCount?: number;
+                        pipeline: string;
+                        runId?: string;
+                        table: components["schemas"]["RunTable"];
+                        unreachable?: components["schemas"]["Leftover"][];
+                        updatedCount?: number;
                         warnings: string[];
                     };
                 };
@@ -2836,9 +3356,43 @@ export interface operations {
                         expiredSnapshots: number;
                         orphanedFiles: number;
                         pipeline: string;
-                        table: {
-                            [key: string]: string;
-                        };
+                        table: components["schemas"]["RunTable"];
+                        warnings: string[];
+                    };
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    post_table_maintain: {
+        parameters: {
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    pipeline: string;
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        deletedFiles: number;
+                        expiredSnapshots: number;
+                        pipeline: string;
+                        rewrittenFiles: number;
+                        table: components["schemas"]["RunTable"];
                         warnings: string[];
                     };
                 };
@@ -2876,9 +3430,7 @@ export interface operations {
                         oldName: string;
                         pipeline: string;
                         rewrittenFiles: number;
-                        table: {
-                            [key: string]: string;
-                        };
+                        table: components["schemas"]["RunTable"];
                         warnings: string[];
                     };
                 };
@@ -2915,9 +3467,7 @@ export interface operations {
                     "application/json": {
                         pipeline: string;
                         rewrittenFiles: number;
-                        table: {
-                            [key: string]: string;
-                        };
+                        table: components["schemas"]["RunTable"];
                         types: {
                             [key: string]: string;
                         };
@@ -2954,9 +3504,7 @@ export interface operations {
                 content: {
                     "application/json": {
                         pipeline: string;
-                        table: {
-                            [key: string]: string;
-                        };
+                        table: components["schemas"]["RunTable"];
                         typeChanges: string[];
                         warnings: string[];
                     };
@@ -2987,9 +3535,7 @@ export interface operations {
                     "application/json": {
                         pipeline: string;
                         snapshots: components["schemas"]["Snapshot"][];
-                        table?: {
-                            [key: string]: string;
-                        };
+                        table?: components["schemas"]["RunTable"];
                         warnings: string[];
                     };
                 };
@@ -3168,7 +3714,7 @@ export interface operations {
                 content: {
                     "application/json": {
                         scriptPath: string;
-                        storage: string;
+                        storage: "state";
                     };
                 };
             };
@@ -3272,14 +3818,20 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
+                    api?: {
+                        [key: string]: unknown;
+                    };
                     catalog?: string;
                     command?: string[];
                     cronExpression?: string;
                     description?: string;
                     enabled?: boolean;
                     endpointUrl?: string;
+                    files?: {
+                        [key: string]: unknown;
+                    };
                     instruction?: string;
-                    kind?: "python" | "http" | "command";
+                    kind?: "python" | "http" | "command" | "files" | "api";
                     name: string;
                     params?: {
                         [key: string]: unknown;
@@ -3420,7 +3972,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["TapVersion"][];
+                    "application/json": components["schemas"]["Version"][];
                 };
             };
             default: {
@@ -3443,6 +3995,68 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Tap"][];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_taps_name_files: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+                state?: "broken" | "waiting" | "ignored" | "empty" | "loaded";
+            };
+            path: {
+                name: string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TapFiles"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    post_taps_name_reload: {
+        parameters: {
+            path: {
+                name: string;
+            };
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TapResult"];
                 };
             };
             default: {
@@ -3512,6 +4126,88 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TapResult"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_trash: {
+        parameters: {
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        entries: components["schemas"]["TrashEntry"][];
+                    };
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_trash: {
+        parameters: {
+            query: {
+                pipeline: string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        pipeline: string;
+                        removedEntries: number;
+                    };
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    post_trash_restore: {
+        parameters: {
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    id?: string;
+                    pipeline: string;
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrashEntry"];
                 };
             };
             default: {
