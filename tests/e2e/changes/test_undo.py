@@ -1,6 +1,11 @@
 """weir runs undo."""
 
+import json
+
+import pytest
+
 from tests.e2e.changes.tables import counts
+from tests.support.server import eventually
 
 BY_ID = ("--key", "id")
 
@@ -110,3 +115,22 @@ def test_a_tap_goes_back_to_its_earlier_cursor(table):
     table.undo(table.weir.ok("runs")[0])
     table.weir.ok("tap", "run", "next")
     table.has([(1, "x"), (2, "x")])
+
+
+def test_a_files_tap_loads_the_files_of_an_undone_run_again(v2):
+    file = v2.weir.write("in/a.csv", "id,v\n1,a\n")
+    tap = {"name": "in", "targetPipeline": "t", "files": {"location": str(file.parent)}}
+    v2.weir.ok("tap", "apply", v2.weir.write("tap.json", json.dumps(tap)))
+    eventually(lambda: v2.weir.ok("tap", "run", "in")["recordCount"])
+    v2.undo(v2.weir.ok("runs")[0])
+    assert [v2.weir.ok("tap", "run", "in")["recordCount"] for _ in range(2)] == [1, 0]
+    v2.has([(1, "a")])
+
+
+@pytest.mark.parametrize("statement", ["DELETE", "RESTORE"])
+def test_a_statement_whose_answer_is_lost_is_not_sent_again(databricks, statement):
+    run = databricks.load([(1, "a")])
+    databricks.ws.faults.drop(applied=True, method="POST", statement=f"^{statement}")
+    databricks.delete("id = 1") if statement == "DELETE" else databricks.undo(run)
+    assert len(databricks.ws.statements(f"^{statement}")) == 1
+    databricks.has([])

@@ -56,8 +56,8 @@ export function ResetDialog({ definition: { name: pipeline } }: Props) {
   return (
     <ActionDialog title={`Reset ${pipeline}?`} verb="Delete the data" destructive run={run}>
       <p>
-        Its data and snapshots are deleted for good, and its definition stays. No table in Unity
-        Catalog is dropped.
+        Its data and snapshots go to the trash for 7 days, and its definition stays. No table in
+        Unity Catalog is dropped.
       </p>
     </ActionDialog>
   );
