@@ -55,4 +55,6 @@ def files_in(folder):
 
 
 def stored(weir):
-    return files_in(weir.home / "store")
+    """The store's files, but for those in the trash."""
+    files = files_in(weir.home / "store")
+    return {path: content for path, content in files.items() if path.suffix != ".trashed"}

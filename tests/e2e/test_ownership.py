@@ -47,7 +47,10 @@ def test_data_can_outlive_its_pipeline(weir):
     load(weir, "id\n1\n")
     before = stored(weir)
     result = weir.run("pipeline", "delete", "t", "--keep-data")
-    assert result.stdout == "Deleted the pipeline t, and kept its data.\n"
+    assert result.stdout.splitlines() == [
+        "Deleted the pipeline t, and kept its data.",
+        "For 7 days, this takes it back: weir trash restore t",
+    ]
     assert stored(weir) == before
     assert rows_of(weir, load(weir, "id\n2\n")) == [(1,), (2,)]
 

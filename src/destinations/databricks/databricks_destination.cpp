@@ -122,8 +122,8 @@ class DatabricksDestination final : public pipeline::Destination {
       const bool patient = context().settings.statement_timeout_seconds > 0;
       const databricks::Progress end = WEIR_TRY(find_outcome(connection, intent, patient));
       state = end.state;
-      note_statement(intent, end);
       intent.rows = rows_landed(connection, target().name, intent, end, patient);
+      note_statement(intent, end);
     }
     if (state == State::running) return pipeline::Settlement{Verdict::blocking, written(intent)};
     // Parts that cannot be removed cost only space, and must not hold up the pipeline.

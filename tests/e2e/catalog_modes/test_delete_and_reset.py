@@ -31,7 +31,7 @@ def test_deleting_a_rest_pipeline_removes_the_files_and_not_the_entry(apache, ea
 def test_the_cli_prints_the_warning_after_the_success_line(apache):
     apache.start_with("rest")
     process = apache.weir.start("pipeline", "delete", "orders", "--yes", stderr=subprocess.STDOUT)
-    done, warning = process.communicate()[0].splitlines()
+    done, _, warning = process.communicate()[0].splitlines()
     assert process.returncode == 0
     mentions(done, "Deleted the pipeline orders")
     mentions(warning, HOLDS)

@@ -4,7 +4,9 @@ import pytest
 
 from tests.workspace import Workspace
 
-pytest.register_assert_rewrite("tests.e2e.changes.tables", "tests.e2e.tables.pipelines")
+pytest.register_assert_rewrite(
+    "tests.e2e.changes.tables", "tests.e2e.tables.pipelines", "tests.e2e.databricks.orders"
+)
 
 from tests.e2e.changes.tables import DatabricksTable, IcebergTable  # noqa: E402
 

@@ -118,15 +118,55 @@ def test_plain_files_read_as_replaced_while_the_old_ones_cannot_be_removed(remot
     assert remote.select() == Counter([(1, "new")])
 
 
-def test_delete_before_write_is_finished_by_the_next_load_wherever_it_is_killed(remote, proxy):
+def test_delete_before_write_leaves_a_table_wherever_it_is_killed(remote, proxy):
     remote.define(deleteBeforeWrite=True)
     remote.load([(-1, "a")])
     for number in range(10):
         command = remote.command([(number, "a")])
         assert run_with_fault(remote, proxy, "kill", number, command) == (True, False)
+        assert remote.rows() in (Counter([(number - 1, "a")]), Counter([(number, "a")]))
         remote.weir.ok(*command)
         assert remote.rows() == Counter([(number, "a")])
     assert not remote.strays()
+
+
+def test_an_erasure_is_finished_by_its_repeat_wherever_it_is_killed(remote, proxy):
+    command = ["table", "delete", "t", "--where", "v = 'gone'", "--erase", "--yes"]
+    remote.load([(0, "kept")])
+    for number in itertools.count(step=2):
+        remote.load([(number, "gone")])
+        met, _ = run_with_fault(remote, proxy, "kill", number, command)
+        remote.weir.ok(*command)
+        assert (remote.rows(), len(remote.table().snapshots())) == (Counter([(0, "kept")]), 1)
+        assert not remote.strays()
+        if not met:
+            break
+
+
+def test_an_undo_lands_once_wherever_it_is_killed(remote, proxy):
+    remote.load([(1, "a"), (2, "b")])
+    for number in itertools.count():
+        run = remote.load([(1, f"run {number}")], "--key", "id")
+        command = ["runs", "undo", run["runId"], "--yes"]
+        met, _ = run_with_fault(remote, proxy, "kill", number, command)
+        repeat = remote.weir.run(*command)
+        assert repeat.returncode == 0 or "already" in repeat.stderr
+        assert remote.rows() == Counter([(1, "a"), (2, "b")])
+        if not met:
+            break
+
+
+@pytest.mark.parametrize("killed", [0, 1], ids=["reset", "restore"])
+def test_a_reset_and_its_restore_lose_no_file_wherever_they_are_killed(remote, proxy, killed):
+    commands = [["pipeline", "reset", "t", "--yes"], ["trash", "restore", "t"]]
+    remote.load([(1, "a")])
+    files = remote.files()
+    for number in range(2, 11):
+        if killed:
+            remote.weir.ok(*commands[0])
+        assert run_with_fault(remote, proxy, "kill", number, commands[killed]) == (True, False)
+        remote.weir.ok(*commands[1])
+        assert (remote.files(), remote.rows()) == (files, Counter([(1, "a")]))
 
 
 @pytest.mark.parametrize("fault", ["refuse", "lose_answer"])

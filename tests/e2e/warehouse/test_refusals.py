@@ -110,4 +110,11 @@ def test_a_missing_grant_is_named(weir, ws):
 
 
 def test_only_the_command_line_has_it(server):
-    assert "via" not in set(re.findall(r"\w+", str(server.get("/openapi.json"))))
+    paths = server.get("/openapi.json")["paths"]
+    inputs = [
+        entry.get(part)
+        for path in paths.values()
+        for entry in path.values()
+        for part in ("parameters", "requestBody")
+    ]
+    assert {"via", "sequence"} & set(re.findall(r"\w+", str(inputs))) == {"sequence"}

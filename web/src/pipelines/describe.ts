@@ -23,7 +23,7 @@ export function destinationOf(definition: Definition): { kind: string; place: st
   return {
     kind: formats[store?.fileFormat ?? ""] ?? "Files",
     place: bucket
-      ? `${schemes[store.provider ?? ""] ?? "s3"}://${bucket}/${store.prefixKey}`
+      ? `${schemes[store.provider] ?? "s3"}://${bucket}/${store.prefixKey}`
       : `store/${store?.prefixKey ?? ""}`,
   };
 }
