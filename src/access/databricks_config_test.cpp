@@ -78,7 +78,8 @@ TEST(DatabricksConfig, AnIdKeepsTheAuthTypeAndACredentialReplacesIt) {
 
 TEST(DatabricksConfig, ACallerOfTheApiCannotLendASecretTheMachinesIdentity) {
   const auto is_refused = [](const TextMap& saved, const TextMap& changes) {
-    return bool(fails_with(check_redirection(saved, changes), ErrorKind::denied, "its machine"));
+    return static_cast<bool>(
+        fails_with(check_redirection(saved, changes), ErrorKind::denied, "its machine"));
   };
   EXPECT_TRUE(is_refused({}, {{"host", "h"}, {"DATABRICKS_AUTH_TYPE", " azure-msi"}}));
   EXPECT_TRUE(is_refused({{"authType", "default"}}, {{"host", "h"}}));

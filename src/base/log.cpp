@@ -12,6 +12,7 @@
 #include "base/best_effort.h"
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/text.h"
 
 namespace weir {
 namespace {
@@ -45,8 +46,10 @@ void detail::log_ignored(std::string_view what, const Error& error) {
 }
 
 void detail::assertion_failed(const char* condition, const char* file, int line) {
-  std::fprintf(stderr, "weir: internal error at %s:%d: %s does not hold. Please report this.\n",
-               file, line, condition);
+  std::fputs(fmt("weir: internal error at {}:{}: {} does not hold. Please report this.\n", file,
+                 line, condition)
+                 .c_str(),
+             stderr);
   std::abort();
 }
 

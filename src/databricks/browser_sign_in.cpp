@@ -164,7 +164,7 @@ Result<net::Token> browser_token(net::Http& http, const WorkspaceAccess& access,
   while (!WEIR_TRY(lock.try_lock())) WEIR_TRY(cancellation.sleep(100));
 
   const auto saved = JsonReader::parse(read_file(path).value_or(""));
-  const net::Token earlier = saved ? net::token_of(*saved, "access_token") : net::Token();
+  net::Token earlier = saved ? net::token_of(*saved, "access_token") : net::Token();
   if (!earlier.value.empty() && earlier.life_seconds > 120) return earlier;
 
   const OAuthEndpoints server = discover_endpoints(http, access, cancellation);

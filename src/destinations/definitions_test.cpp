@@ -13,7 +13,12 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-[[maybe_unused]] const bool has_kinds = (destinations::register_kinds(), true);
+bool register_all_kinds() noexcept {
+  destinations::register_kinds();
+  return true;
+}
+
+[[maybe_unused]] const bool has_kinds = register_all_kinds();
 
 /// A valid definition with `patch`, in YAML, merged into it.
 Result<Definition> patched(const std::string& patch) {

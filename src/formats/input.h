@@ -100,7 +100,7 @@ class Input {
   void choose_surveyed();
   Status survey_starts();
   Status survey_every_row();
-  Result<bool> survey_start(size_t file, Shapes& shapes, bool& has_rows);
+  Result<bool> survey_start(size_t index, Shapes& shapes, bool& has_rows);
   void survey(size_t file, Block& block, Surveys& surveys, Shapes& shapes) const;
   void add_shapes(const std::vector<Shapes>& by_part);
   const Shape* shape_of(const std::string& column) const;

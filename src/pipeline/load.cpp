@@ -64,7 +64,8 @@ class Driver final : public Journal {
     WEIR_TRY(identify());
     if (auto first = WEIR_TRY(check_for_repeat())) return repeat_of(*std::move(first));
     if (lease_ == nullptr) {
-      WEIR_TRY(rehearse().transform_error([&](Error error) { return source_.explain(error); }));
+      WEIR_TRY(rehearse().transform_error(
+          [&](Error error) { return source_.explain(std::move(error)); }));
       return report_;
     }
     WEIR_TRY(record_run(context_, *lease_, run_));

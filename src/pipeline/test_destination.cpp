@@ -79,8 +79,12 @@ std::shared_ptr<const Target> memory_target(Ignored...) {
   return std::make_shared<MemoryTarget>();
 }
 
-[[maybe_unused]] const bool has_memory_kind =
-    (set_destination_kinds({{"memory", memory_target, memory_target}}), true);
+bool register_memory_kind() noexcept {
+  set_destination_kinds({{"memory", memory_target, memory_target}});
+  return true;
+}
+
+[[maybe_unused]] const bool has_memory_kind = register_memory_kind();
 
 }  // namespace
 

@@ -42,7 +42,7 @@ Result<TrashEntry> TrashStore::open(const Definition& definition, const std::str
   for (TrashEntry& entry : WEIR_TRY(list(definition.name))) {
     if (entry.is_open) return std::move(entry);
   }
-  const TrashEntry entry{random_uuid(), definition, reason, memento, now_ms(), 0, true};
+  TrashEntry entry{random_uuid(), definition, reason, memento, now_ms(), 0, true};
   WEIR_TRY(save(entry));
   return entry;
 }

@@ -142,7 +142,8 @@ class ColumnFinder {
 
  private:
   static void add(const Json& name, std::set<std::string>& names) {
-    if (name.is_string() && name != "") names.insert(ascii_lower(name.get<std::string>()));
+    if (name.is_string() && !name.get_ref<const std::string&>().empty())
+      names.insert(ascii_lower(name.get<std::string>()));
   }
 
   /// Whether the table's columns are among those of this part of a FROM.

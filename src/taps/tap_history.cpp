@@ -108,7 +108,7 @@ Result<Checkpoint> TapHistory::first_checkpoint() {
 
 Result<std::string> TapHistory::save_large_state(const std::string& state,
                                                  const std::string& in_use) {
-  const std::string digest = sha256(state);
+  std::string digest = sha256(state);
   if (digest == in_use) return digest;
   WEIR_TRY(database_.execute(R"sql(INSERT INTO tap_large_states VALUES ($1, $2, $3, $4)
       ON CONFLICT (folded_name, digest) DO UPDATE SET saved_at = $4)sql",

@@ -83,13 +83,13 @@ discovery::FindRequest find_request(const JsonReader& in) {
   constexpr int64_t most_hits = 25;
   const bool live = in["live"].boolean_or(false);
   const bool has_mirrors = equal_ignoring_case(in["mirrors"].text_or("skip"), "search");
-  return {
-      .query = in["query"].text(),
-      .limit = static_cast<size_t>(std::min(in["limit"].integer_or(5), most_hits)),
-      .sources = in["includeUnityCatalog"].boolean_or(live) ? all : (has_mirrors ? mirrors : none),
-      .live = live,
-      .rerank = in["ai"].boolean_or(false),
-      .is_best_first = equal_ignoring_case(in["order"].text_or("kind"), "best")};
+  const auto saved = has_mirrors ? mirrors : none;
+  return {.query = in["query"].text(),
+          .limit = static_cast<size_t>(std::min(in["limit"].integer_or(5), most_hits)),
+          .sources = in["includeUnityCatalog"].boolean_or(live) ? all : saved,
+          .live = live,
+          .rerank = in["ai"].boolean_or(false),
+          .is_best_first = equal_ignoring_case(in["order"].text_or("kind"), "best")};
 }
 
 Result<FoundData> find_data(const Call& call) {

@@ -144,7 +144,7 @@ Result<mirror::Mirror> mirror_knowing(const Call& call, const TableName& table) 
         !call.caller.grants.allows("metadata:read", {.secret = status.secret}) ||
         !has_same_credentials(call, status))
       continue;
-    const mirror::Mirror source(call.context.database, status.secret);
+    mirror::Mirror source(call.context.database, status.secret);
     const auto presence = WEIR_TRY(source.presence_of(table));
     if (presence == mirror::Presence::live) return source;
     if (presence == mirror::Presence::deleted && !remembering) remembering = status.secret;

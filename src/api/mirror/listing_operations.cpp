@@ -130,10 +130,8 @@ struct MirrorContents {
   std::string text() const {
     constexpr size_t longest_cell = 70;
     const bool has_folders = catalogs || schemas;
-    TextTable table({{"Name"},
-                     {has_folders ? "Tables" : (tables ? "Columns" : "Parameters"), true},
-                     {"Owner"},
-                     {"Comment"}},
+    const char* parts = tables ? "Columns" : "Parameters";
+    TextTable table({{"Name"}, {has_folders ? "Tables" : parts, true}, {"Owner"}, {"Comment"}},
                     longest_cell);
     for (const ListedFolder& each :
          (catalogs ? catalogs : schemas).value_or(std::vector<ListedFolder>()))

@@ -122,7 +122,7 @@ Sql from(const Scope& scope, Sql::Keywords view, const NameColumns& names = tabl
 }
 
 Sql from(const Scope& scope, const View& view) {
-  const Sql rows = from(scope, view.name, view.names);
+  Sql rows = from(scope, view.name, view.names);
   // A catalog inherits nothing.
   if (view.role != Role::grant || view.kind == ObjectKind::catalog) return rows;
   return rows + " AND coalesce(inherited_from, '') IN ('NONE', '')";

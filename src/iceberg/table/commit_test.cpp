@@ -97,8 +97,8 @@ TEST_F(CommitTest, OtherRefusalsAreFinal) {
   MisleadingCatalog refusing(table.catalog(), false, Rejected{{ErrorKind::denied, "403"}});
   EXPECT_TRUE(fails_with(table.commit(base, table.plan(base, one), &refusing), ErrorKind::denied));
   EXPECT_EQ(refusing.changes.size(), 1);
-  base.metadata.format_version = 3;
-  EXPECT_TRUE(fails_with(table.commit(base, {}), ErrorKind::unsupported, "version 3"));
+  base.metadata.format_version = 1;
+  EXPECT_TRUE(fails_with(table.commit(base, {}), ErrorKind::unsupported, "version 1"));
 }
 
 TEST(Fate, IsToldOnlyFromWhatTheMainBranchProves) {

@@ -24,12 +24,36 @@ struct Choice {
   std::vector<const ScanTask*> only_read;
 };
 
-/// The `removes` and `check` for a choice among `tasks`, which are all of `base`'s.
+/// What a rewrite knew of the table.
+struct SeenFiles {
+  std::map<std::string, std::set<std::string>> read;  // Each with the deletes that were applied.
+  std::set<std::string> known;
+  std::set<std::string> removed;
+};
 
+Status check_unchanged(storage::ObjectStore& store, const TableMetadata& current,
+                       const SeenFiles& seen, const CheckNewFile& check_new_file) {
+  const auto& [read, known, removed] = seen;
+  size_t unchanged = 0;
+  bool is_delete_needed = false;
+  for (const ScanTask& task : WEIR_TRY(plan_scan(store, current, current.current_snapshot()))) {
+    if (const auto old = read.find(task.file.path); old != read.end()) {
+      unchanged += old->second == delete_paths(task) ? 1 : 0;
+      continue;
+    }
+    for (const auto& file : task.deletes)
+      is_delete_needed = is_delete_needed || removed.contains(file->identity());
+    if (check_new_file && !known.contains(task.file.path)) WEIR_TRY(check_new_file(current, task));
+  }
+  if (unchanged == read.size() && !is_delete_needed) return {};
+  return fail(ErrorKind::conflict, "another writer changed files that were being rewritten",
+              "Try again.");
+}
+
+/// The `removes` and `check` for a choice among `tasks`, which are all of `base`'s.
 Rewrite replacing(storage::ObjectStore& store, const TableMetadata& base,
                   const std::vector<ScanTask>& tasks, const Choice& choice,
                   CheckNewFile check_new_file = nullptr) {
-  // Each old file, with the deletes that were applied to it.
   std::map<std::string, std::set<std::string>> read;
   std::set<std::string> removed;
   for (const ScanTask* task : choice.replaced) {
@@ -53,25 +77,11 @@ Rewrite replacing(storage::ObjectStore& store, const TableMetadata& base,
   Rewrite rewrite{.files_rewritten = std::ssize(choice.replaced)};
   if (!removed.empty())
     rewrite.removes = [removed](const DataFile& file) { return removed.contains(file.identity()); };
-  rewrite.check = [&store, head = base.head(), read, known, removed,
+  rewrite.check = [&store, head = base.head(), seen = SeenFiles{read, known, removed},
                    check_new_file =
                        std::move(check_new_file)](const TableMetadata& current) -> Status {
     if (current.head() == head) return {};
-    size_t unchanged = 0;
-    bool is_delete_needed = false;
-    for (const ScanTask& task : WEIR_TRY(plan_scan(store, current, current.current_snapshot()))) {
-      if (const auto old = read.find(task.file.path); old != read.end()) {
-        unchanged += old->second == delete_paths(task) ? 1 : 0;
-        continue;
-      }
-      for (const auto& file : task.deletes)
-        is_delete_needed = is_delete_needed || removed.contains(file->identity());
-      if (check_new_file && !known.contains(task.file.path))
-        WEIR_TRY(check_new_file(current, task));
-    }
-    if (unchanged == read.size() && !is_delete_needed) return {};
-    return fail(ErrorKind::conflict, "another writer changed files that were being rewritten",
-                "Try again.");
+    return check_unchanged(store, current, seen, check_new_file);
   };
   return rewrite;
 }
@@ -90,6 +100,7 @@ void thin_out(std::vector<const ScanTask*>& group) {
     return deleted_rows(*task) * 20 > task->file.record_count;
   };
   std::vector<int64_t> sizes;
+  sizes.reserve(group.size());
   for (const ScanTask* task : group) sizes.push_back(task->file.size);
   std::ranges::sort(sizes);
   int64_t total = std::reduce(sizes.begin(), sizes.end());

@@ -48,10 +48,10 @@ TEST(PartitionedScan, DeletesStayInTheirPartitionUnlessTheyHaveNone) {
   EXPECT_EQ(table.rows(), (Rows{{1L, "b"}}));
 }
 
-TEST_F(ScanTest, RefusesDeletionVectors) {
+TEST_F(ScanTest, RefusesAPuffinFileThatIsNoDeletionVector) {
   table.commit_files(
       {data, {.content = FileContent::position_deletes, .path = "x", .format = "PUFFIN"}});
-  EXPECT_TRUE(fails_with(read(), ErrorKind::unsupported, "deletion vectors"));
+  EXPECT_TRUE(fails_with(read(), ErrorKind::unsupported, "PUFFIN"));
 }
 
 TEST_F(ScanTest, RefusesToShowNullForAColumnsDefault) {

@@ -87,6 +87,7 @@ Result<std::vector<Presence>> verdicts_on(const Upstream& upstream, const Observ
             listed(contradicted)));
   }
   std::vector<Presence> verdicts;
+  verdicts.reserve(question_of.size());
   for (const std::optional<size_t> place : question_of) {
     verdicts.push_back(verdict_on(leaving[verdicts.size()],
                                   place ? answers[*place] : metadata::Visibility::forbidden,

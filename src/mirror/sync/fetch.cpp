@@ -48,7 +48,8 @@ class Fetcher {
         continue;
       }
       round.push_back(&group);
-      if ((objects += group.size) < round_objects) continue;
+      objects += group.size;
+      if (objects < round_objects) continue;
       WEIR_TRY(fetch_round(std::exchange(round, {})));
       objects = 0;
     }

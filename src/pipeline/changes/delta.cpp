@@ -159,7 +159,7 @@ class DeltaMaker {
         [this](const Batch& batch, size_t part, int64_t first) -> Result<Batch> {
           const std::vector<RowKey> digests = digests_of(batch);
           const auto sequence = batch->column(*sequence_);
-          const Batch kept = WEIR_TRY(keep_rows(batch, [&](int64_t row) {
+          Batch kept = WEIR_TRY(keep_rows(batch, [&](int64_t row) {
             const auto deleted = deleted_at_.find(digests[static_cast<size_t>(row)]);
             return deleted == deleted_at_.end() || deleted->second < order_at(*sequence, row);
           }));

@@ -47,13 +47,14 @@ Result<OnChangedFile> action_on_change(const std::string& name, const Held& earl
   const Landing& run = earlier.by.landing;
   const std::string since =
       fmt("run {} loaded it on {}", run.run_id, iso_instant(run.started_ms).substr(0, 10));
+  std::string other_way =
+      "To load the folder in place of all the table's rows, pass --mode overwrite";
+  if (deletes)
+    other_way += "; with --on-changed-file replace too, files can be replaced from then on";
+  if (can_replace) other_way = "With replace, they take the place of its earlier ones";
   const std::string ways =
-      fmt("Pass --on-changed-file append to add all its rows, or ignore to leave it out. {}",
-          can_replace ? "With replace, they take the place of its earlier ones."
-          : deletes
-              ? "To load the folder in place of all the table's rows, pass --mode overwrite; with "
-                "--on-changed-file replace too, files can be replaced from then on."
-              : "To load the folder in place of all the table's rows, pass --mode overwrite.");
+      fmt("Pass --on-changed-file append to add all its rows, or ignore to leave it out. {}.",
+          other_way);
   if (wish == OnChangedFile::fail)
     return fail(ErrorKind::bad_data, fmt("{} has changed since {}", name, since), ways);
   return fail(ErrorKind::unsupported,

@@ -47,8 +47,8 @@ constexpr std::string_view abbreviations =
 #pragma GCC diagnostic ignored "-Wpedantic"
 #pragma GCC diagnostic ignored "-Wc23-extensions"
 #pragma GCC diagnostic ignored "-Wc++26-extensions"
+// NOLINTNEXTLINE(*-avoid-c-arrays): only an array takes its size from #embed.
 constexpr char synonym_file[] = {
-// NOLINT(*-avoid-c-arrays)
 #embed "synonyms.txt"
 };
 #pragma GCC diagnostic pop

@@ -222,7 +222,7 @@ Result<std::string> resolve_url(const std::string& base, const std::string& refe
                        curl_url_set(url.get(), CURLUPART_URL,
                                     replace_all(reference, " ", "%20").c_str(), 0) == CURLUE_OK &&
                        curl_url_get(url.get(), CURLUPART_URL, &whole, 0) == CURLUE_OK;
-  const std::string text = is_read ? whole : "";
+  std::string text = is_read ? whole : "";
   curl_free(whole);
   if (is_read && net::parse_url(text)) return text;
   return fail(ErrorKind::bad_data, fmt("{} leads on to what is no web address", shown_url(base)),
@@ -235,8 +235,10 @@ std::string with_query(std::string_view url, const TextMap& parameters) {
   std::vector<std::string> parts = split(url.substr(std::min(question + 1, url.size())), '&');
   std::erase(parts, "");
   for (const auto& [name, value] : parameters) {
+    const std::string plain = name + "=";
+    const std::string encoded = percent_encode(name) + "=";
     std::erase_if(parts, [&](const std::string& part) {
-      return part.starts_with(name + "=") || part.starts_with(percent_encode(name) + "=");
+      return part.starts_with(plain) || part.starts_with(encoded);
     });
   }
   if (!parameters.empty()) parts.push_back(net::encode_query(parameters));

@@ -54,7 +54,7 @@ class ApiFetch {
 
   Result<Json> open_state(const std::string& cursor) {
     if (cursor.empty()) return Json();
-    const Json state = WEIR_TRY(within("the tap's cursor", parse_exact(cursor)));
+    Json state = WEIR_TRY(within("the tap's cursor", parse_exact(cursor)));
     if (!state.contains("stored")) return state;
     stored_ = plain_text(state["stored"]);
     if (const auto whole = WEIR_TRY(history().large_state(stored_))) return parse_exact(*whole);
@@ -65,7 +65,7 @@ class ApiFetch {
 
   Result<std::string> keep_state(const Json& state) {
     constexpr size_t largest_inline = 16'384;
-    const std::string text = exact_text(state);
+    std::string text = exact_text(state);
     if (text.size() <= largest_inline) return text;
     Json cursor = {{"stored", WEIR_TRY(history().save_large_state(text, stored_))}};
     if (state.contains("value")) cursor["value"] = state["value"];

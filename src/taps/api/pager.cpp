@@ -18,10 +18,14 @@ std::string page_digest(std::string_view text) {
   return digest.hex();
 }
 
+bool is_blank(const Json& value) {
+  return value.is_null() || (value.is_string() && value.get_ref<const std::string&>().empty());
+}
+
 /// Null where the answer has nothing there that could lead on.
 const Json* lead_at(const Json& page, const std::string& path) {
   const Json* value = value_at(page, path);
-  return value == nullptr || value->is_null() || *value == "" || *value == false ? nullptr : value;
+  return value == nullptr || is_blank(*value) || *value == false ? nullptr : value;
 }
 
 }  // namespace
@@ -137,7 +141,7 @@ Result<std::optional<ApiRequest>> Pager::following(const ApiAnswer& answer, int6
     lead = next_link(answer.headers.at("link"));
   if (const Json* found = paging.next.empty() ? nullptr : lead_at(page_, paging.next))
     lead = *found;
-  if (lead.is_null() || lead == "") {
+  if (is_blank(lead)) {
     if (paging.more.empty()) return std::nullopt;
     return wrong("leads to no next page, although it is true at", paging.more, "next");
   }

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <set>
 
+#include <ranges>
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/parallel.h"
@@ -83,8 +84,7 @@ class FilesExtraction final : public Extraction {
       again.insert_range(again.begin(), source.kept());
       most_files_ = std::max<int64_t>(std::ssize(source.kept()) / 2, 1);
     }
-    for (auto staged = again.rbegin(); staged != again.rend(); ++staged)
-      due_.push_front(staged->listed);
+    for (const auto& staged : again | std::views::reverse) due_.push_front(staged.listed);
     WEIR_TRY(inventory_->note(std::exchange(notes_, {}), succeeded && report.run.written.rows > 0));
 
     has_more_ = (succeeded || source.was_refused()) && (!due_.empty() || !broken_.empty());

@@ -116,7 +116,7 @@ Status Inventory::sort_out() {
   return {};
 }
 
-std::string_view Inventory::name_of(const storage::ObjectInfo& object) const {
+std::string_view Inventory::name_of(const storage::ObjectInfo& object) {
   constexpr std::string_view local = "file://";
   return std::string_view(object.location)
       .substr(object.location.starts_with(local) ? local.size() : 0);

@@ -72,7 +72,7 @@ class Inventory {
   Status read_notes();
   Status sort_out();
   std::string basis_of(const std::string& name) const;
-  std::string_view name_of(const storage::ObjectInfo& object) const;
+  static std::string_view name_of(const storage::ObjectInfo& object);
 
   const pipeline::Context& context_;
   const Tap& tap_;

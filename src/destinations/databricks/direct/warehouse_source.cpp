@@ -80,6 +80,7 @@ class WarehouseSource final : public pipeline::Source {
                                             Run& run) override {
     run.written.rows = rows_;
     std::vector<std::string> steps;
+    steps.reserve(plan_.table.before_staging.size());
     for (const databricks::Sql& statement : plan_.table.before_staging)
       steps.push_back(statement.text());
     steps.append_range(plan_.table.table_steps());

@@ -56,6 +56,32 @@ std::vector<std::string> spent_versions(const iceberg::PathCatalog& path,
   return spent;
 }
 
+/// Whether a file that no snapshot names is of a kind that a table's writers leave behind.
+bool could_be_orphan(const TableSite& site, const OpenTable& table,
+                     const iceberg::TableMetadata& now, const std::string& file) {
+  const std::optional<CatalogEntry>& registered = site.record->registered;
+  if (registered && file == storage::normalize(registered->metadata_location)) return false;
+  const iceberg::PathCatalog path(table.store, site.location);
+  if (const auto version = path.version_of(file))
+    return !table.entry && !now.metadata_log.empty() &&
+           version < path.version_of(now.metadata_log.front().file);
+  if (file.ends_with(".avro"))
+    return parent_folder(file) == storage::normalize(now.metadata_folder());
+  return storage::is_under(file, now.data_folder()) &&
+         (file.ends_with(".parquet") || file.ends_with("-deletes.puffin"));
+}
+
+/// Each goes before the file that names it, so whatever a crash leaves can still be found.
+Status remove_in_order(storage::ObjectStore& store, const std::vector<std::string>& files,
+                       const iceberg::TableFiles& kinds) {
+  std::array<std::vector<std::string>, 3> stages;
+  for (const std::string& file : files)
+    stages.at(kinds.manifest_lists.contains(file) ? 2 : kinds.manifests.count(file))
+        .push_back(file);
+  for (const auto& stage : stages) WEIR_TRY(iceberg::remove_all(store, stage));
+  return {};
+}
+
 /// Removes the files in the table's folders that its snapshots no longer need.
 Status sweep(TableSite& site, const OpenTable& table, const iceberg::TableMetadata& before,
              std::vector<iceberg::Snapshot> expired, const Expiry& expiry, Upkeep& upkeep) {
@@ -75,25 +101,14 @@ Status sweep(TableSite& site, const OpenTable& table, const iceberg::TableMetada
       WEIR_TRY(iceberg::files_of(*table.store, before, expired, iceberg::Purpose::remove));
 
   const iceberg::PathCatalog path(table.store, site.location);
-  const auto oldest_logged = now.metadata_log.empty() || table.entry
-                                 ? std::nullopt
-                                 : path.version_of(now.metadata_log.front().file);
-  const auto could_be_orphan = [&](const std::string& file) {
-    if (site.record->registered &&
-        file == storage::normalize(site.record->registered->metadata_location))
-      return false;
-    if (const auto version = path.version_of(file)) return version < oldest_logged;
-    return (storage::is_under(file, now.data_folder()) &&
-            (file.ends_with(".parquet") || file.ends_with("-deletes.puffin"))) ||
-           (parent_folder(file) == storage::normalize(now.metadata_folder()) &&
-            file.ends_with(".avro"));
-  };
   const std::string own_mark = owner_mark(site.context, site.definition.name);
   std::vector<std::string> doomed;
   std::vector<std::string> young;
   for (const storage::ObjectInfo& object : present) {
     const std::string& file = object.location;
-    if (needed.contains(file) || (!released.contains(file) && !could_be_orphan(file))) continue;
+    if (needed.contains(file) ||
+        (!released.contains(file) && !could_be_orphan(site, table, now, file)))
+      continue;
     const bool is_old =
         object.modified_ms < std::min(expiry.cutoff_ms, now_ms() - youngest_orphan_ms);
     if (path.version_of(file)) {
@@ -113,16 +128,10 @@ Status sweep(TableSite& site, const OpenTable& table, const iceberg::TableMetada
             count_of(std::ssize(young), "file"), young.front()));
   }
   upkeep.files_removed = std::ssize(doomed);
-  // Each goes before the file that names it, so whatever a crash leaves can still be found.
-  std::array<std::vector<std::string>, 3> stages;
-  for (const std::string& file : doomed)
-    stages.at(released.manifest_lists.contains(file) ? 2 : released.manifests.count(file))
-        .push_back(file);
-  for (const auto& stage : stages) WEIR_TRY(iceberg::remove_all(*table.store, stage));
+  WEIR_TRY(remove_in_order(*table.store, doomed, released));
   WEIR_TRY(iceberg::remove_all(*table.store, spent_versions(path, present)));
-  if (expiry.erases)
-    WEIR_TRY(table.store->tidy(now.data_folder(),
-                               own_mark));  // A partition's folder is named by its value.
+  // A partition's folder is named by its value.
+  if (expiry.erases) WEIR_TRY(table.store->tidy(now.data_folder(), own_mark));
   return trim_metadata(site, table, 2, /*thorough=*/true);
 }
 

@@ -187,8 +187,8 @@ Status add_old_rows(const TableSite& site, iceberg::WriteTarget& target,
 }
 
 Status upgrade_format(const TableSite& site, OpenTable& table) {
-  const iceberg::TableChange change{{iceberg::AssertTableUuid{table.table.metadata.uuid}},
-                                    {iceberg::UpgradeFormat{3}}};
+  iceberg::TableChange change{{iceberg::AssertTableUuid{table.table.metadata.uuid}},
+                              {iceberg::UpgradeFormat{3}}};
   auto upgraded = iceberg::commit_with_retries(
       *table.catalog, table.table,
       {[&](const iceberg::Table&) { return change; },

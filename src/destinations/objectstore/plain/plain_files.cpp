@@ -44,6 +44,7 @@ Status check_prefix(const TableSite& site, const Observation& seen) {
 /// otherwise.
 Status check_layout(const TableSite& site, const Observation& seen) {
   std::vector<std::string> wanted;
+  wanted.reserve(site.definition.writing.partition_by.size());
   for (const PartitionBy& partition : site.definition.writing.partition_by)
     wanted.push_back(partition.column);
   if (wanted.empty() || site.definition.writing.mode != pipeline::WriteMode::overwrite ||
