@@ -128,8 +128,7 @@ std::string replaces_property(const TableSite& site) {
 
 Result<pipeline::Erased> erase_own_files(TableSite& site, const std::string& reason) {
   const auto store = WEIR_TRY(site.store());
-  if (const auto table = WEIR_TRY(WEIR_TRY(site.path_catalog())->load());
-      table && check_owner(site.context, site.definition.name, table->metadata))
+  if (const auto table = WEIR_TRY(WEIR_TRY(site.path_catalog())->load()))
     WEIR_TRY(trash_replaced_table(site, *table));
   const OwnedPrefix prefix =
       WEIR_TRY(OwnedPrefix::of(site.context, site.definition.name, site.location));
@@ -209,7 +208,9 @@ Result<iceberg::Table> in_place_of(TableSite& site, const iceberg::Table& old,
 
 Status trash_replaced_table(TableSite& site, const iceberg::Table& table) {
   const iceberg::TableMetadata& now = table.metadata;
-  if (now.metadata_log.size() != 1 || now.property(replaces_property(site)).empty()) return {};
+  if (now.metadata_log.size() != 1 || now.property(replaces_property(site)).empty() ||
+      !check_owner(site.context, site.definition.name, now))
+    return {};
   const auto store = WEIR_TRY(site.store());
   const auto path = WEIR_TRY(site.path_catalog());
   const std::string last = storage::normalize(now.metadata_log.front().file);
