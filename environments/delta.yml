@@ -5,3 +5,4 @@ channels:
 dependencies:
   - python=3.12
   - deltalake=1.5.0
+  - pyarrow=24.0.0
