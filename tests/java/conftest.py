@@ -27,8 +27,11 @@ class Trino:
         return Counter(map(tuple, rows))
 
     def is_ready(self):
+        """The server answers some seconds before it offers to read a catalog's files."""
         try:
-            return bool(self.rows("select 1 from system.runtime.nodes where state = 'active'"))
+            self.rows("create schema if not exists iceberg.s")
+            self.rows("create table if not exists iceberg.s.ready as select 1 as x")
+            return bool(self.rows("select x from iceberg.s.ready"))
         except (httpx.HTTPError, ValueError, AssertionError):
             return False
 
@@ -70,5 +73,4 @@ def trino(tmp_path_factory):
         "io.trino.server.TrinoServer",
     ]
     with serving(command, folder, client.is_ready):
-        client.rows("create schema iceberg.s")
         yield client
